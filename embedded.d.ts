@@ -1,0 +1,9 @@
+// Files that are imported `with { type: "text" }`, and so end up inside the executable.
+declare module "*.sql" {
+  const text: string;
+  export default text;
+}
+declare module "*.md" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { agentsApi } from "./agents.ts";
+import { endpoint } from "./endpoint.ts";
+import { eventsApi } from "./events.ts";
+import { messagesApi } from "./messages.ts";
+import { partiesApi } from "./parties.ts";
+import { ok } from "./shapes.ts";
+import { workflowsApi } from "./workflows.ts";
+
+/** Every call about agents and parties, by name. */
+export const api = {
+  health: endpoint("GET", "/api/health", {
+    summary: "Whether the relay is up, and its version",
+    input: {},
+    reply: ok.extend({ version: z.string() }),
+    open: true,
+  }),
+  ...agentsApi,
+  ...partiesApi,
+  ...messagesApi,
+  ...workflowsApi,
+  ...eventsApi,
+};

@@ -1,0 +1,113 @@
+import type { Call, Endpoint, Reply } from "./endpoint.ts";
+import { refuse } from "./errors.ts";
+import { SECOND_MS } from "./limits.ts";
+import { Refusal } from "./refusal.ts";
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** For a retry that outlives this call. Without one, the call makes its own for its own retries. */
+  idempotencyKey?: string;
+  /** The bytes, for an endpoint that `sends` something other than JSON. */
+  body?: Blob;
+}
+
+const patienceMs = 20 * SECOND_MS;
+const transferMs = 600 * SECOND_MS;
+const retryPausesMs = [50, 250];
+
+/** One agent's line to one relay. Every failure is a `Refusal`, unless the caller's own signal ended it. */
+export class Client {
+  readonly relay: string;
+  readonly #token: string | undefined;
+
+  constructor(
+    { relay, token }: { relay: string; token?: string },
+    private readonly send: (url: string, init: RequestInit) => Response | Promise<Response> = fetch,
+  ) {
+    this.relay = relay.replace(/\/+$/, "");
+    this.#token = token;
+  }
+
+  async call<E extends Endpoint>(endpoint: E, input: Call<E>, options: CallOptions = {}): Promise<Reply<E>> {
+    const response = await this.open(endpoint, input, options);
+    return await (endpoint.returns ? response.text() : response.json())
+      .catch((error) => Promise.reject(this.#unreachable(error, options))) as Reply<E>;
+  }
+
+  /** The successful response with its body unread, for a download. */
+  async open<E extends Endpoint>(endpoint: E, input: Call<E>, options: CallOptions = {}): Promise<Response> {
+    const [url, init] = this.#request(endpoint, { ...input }, options);
+    // A reply with a credential is not kept for a retry, which would therefore mint a second one.
+    const pausesMs = endpoint.secret ? [] : retryPausesMs;
+    for (let attempt = 0;; attempt++) {
+      try {
+        return await this.#once(url, init, options);
+      } catch (error) {
+        const pauseMs = pausesMs[attempt];
+        const passing = error instanceof Refusal && error.status === 503 && !init.signal?.aborted;
+        if (!passing || pauseMs === undefined) throw error;
+        await Bun.sleep(pauseMs);
+      }
+    }
+  }
+
+  #request(endpoint: Endpoint, input: Record<string, unknown>, options: CallOptions): [string, RequestInit] {
+    const { method } = endpoint;
+    const path = endpoint.path.replace(/:(\w+)/g, (_, param: string) => {
+      const value = `${input[param]}`;
+      // A URL would swallow these, and the call would land on another route.
+      if (/^\.{0,2}$/.test(value)) {
+        throw refuse.BAD_REQUEST({ problem: `\`${param}\` cannot be "${value}".` });
+      }
+      delete input[param];
+      return encodeURIComponent(value.toWellFormed());
+    });
+    const given = Object.entries(input).filter(([, value]) => value !== undefined && value !== null);
+    const query = method === "GET"
+      ? new URLSearchParams(given.map(([key, value]) => [key, `${value}`]))
+      : null;
+
+    const headers = new Headers();
+    if (this.#token) headers.set("authorization", `Bearer ${this.#token}`);
+    if (method === "POST") headers.set("idempotency-key", options.idempotencyKey ?? crypto.randomUUID());
+    if (method !== "GET") headers.set("content-type", endpoint.sends ?? "application/json");
+
+    const waitMs = "wait" in endpoint.input.shape ? (Number(input.wait ?? 25) || 0) * SECOND_MS : 0;
+    const timeout = AbortSignal.timeout(
+      endpoint.sends || endpoint.returns ? transferMs : patienceMs + waitMs,
+    );
+    return [`${this.relay}${path}${query?.size ? `?${query}` : ""}`, {
+      method,
+      headers,
+      body: query ? undefined : options.body ?? JSON.stringify(input),
+      signal: options.signal ? AbortSignal.any([options.signal, timeout]) : timeout,
+      // The token goes to the relay that issued it, and nowhere that it points to.
+      redirect: "manual",
+    }];
+  }
+
+  async #once(url: string, init: RequestInit, options: CallOptions): Promise<Response> {
+    let response: Response;
+    try {
+      response = await this.send(url, init);
+    } catch (error) {
+      throw this.#unreachable(error, options);
+    }
+    if (response.ok) return response;
+    const { error, code, ...details } = await response.json().then(Object, () => ({}));
+    throw typeof error === "string" && typeof code === "string"
+      ? new Refusal(response.status, code, error, details)
+      : refuse.UNREACHABLE({ relay: this.relay, reason: `something else answered HTTP ${response.status}` });
+  }
+
+  #unreachable(error: unknown, { signal }: CallOptions): unknown {
+    if (signal?.aborted) return signal.reason;
+    const { name, code } = error as NodeJS.ErrnoException;
+    const reason = name === "SyntaxError"
+      ? "the answer was not JSON"
+      : typeof code === "string"
+      ? code
+      : name;
+    return refuse.UNREACHABLE({ relay: this.relay, reason });
+  }
+}

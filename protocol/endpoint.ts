@@ -1,0 +1,46 @@
+import type * as z from "zod";
+import { fields } from "./fields.ts";
+
+export type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
+
+/** One call of the API. The relay's route, the client's call and the OpenAPI document all come from it. */
+export interface Endpoint<
+  Path extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Reply extends z.ZodType = z.ZodType,
+> {
+  method: Method;
+  path: Path;
+  summary: string;
+  /** The query of a GET; otherwise the JSON body. */
+  input: Input;
+  reply: Reply;
+  /** The call works without a token. */
+  open?: true;
+  /** The reply holds a credential, so it is never stored for a retry. */
+  secret?: true;
+  /** The request's or the reply's body is this media type, not JSON. */
+  sends?: string;
+  returns?: string;
+}
+
+export type Params<Path extends string> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Record<Name, string> & Params<Rest>
+  : Path extends `${string}:${infer Name}` ? Record<Name, string>
+  : unknown;
+
+/** Without the index signature that zod gives an object with no fields. */
+type Named<Fields> = { [Name in keyof Fields as string extends Name ? never : Name]: Fields[Name] };
+
+/** What a caller passes, and what a route receives: the path's parameters and the input, in one object. */
+export type Call<E extends Endpoint> = Params<E["path"]> & Named<z.input<E["input"]>>;
+export type Received<E extends Endpoint> = Params<E["path"]> & Named<z.output<E["input"]>>;
+export type Reply<E extends Endpoint> = z.output<E["reply"]>;
+
+export function endpoint<Path extends string, Shape extends z.ZodRawShape, Reply extends z.ZodType>(
+  method: Method,
+  path: Path,
+  rest: Omit<Endpoint, "method" | "path" | "input" | "reply"> & { input: Shape; reply: Reply },
+): Endpoint<Path, ReturnType<typeof fields<Shape>>, Reply> {
+  return { ...rest, method, path, input: fields(rest.input) };
+}

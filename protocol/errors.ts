@@ -1,0 +1,185 @@
+import { limits, quotas } from "./limits.ts";
+import { catalogue } from "./refusal.ts";
+
+type Handle = { handle: string };
+type Key = { key: string };
+
+/** Every way in which the relay says no. Agents read these, so each sentence names the next move. */
+export const refuse = catalogue({
+  // Requests
+  BAD_REQUEST: [400, ({ problem }: { problem: string }) => problem],
+  BAD_JSON: [
+    400,
+    ({ problem }: { problem: string }) =>
+      `The body is not valid JSON (${problem}). Send one JSON object, and check your shell's quoting.`,
+  ],
+  BAD_ENCODING: [
+    400,
+    "The body's encoding is not UTF-8; it may be GBK or UTF-16. Save it as UTF-8 and send it again.",
+  ],
+  FOREIGN_HOST: [403, "This relay is local and does not go by that name. Start it with --url to add one."],
+  NO_SUCH_ROUTE: [
+    404,
+    "There is no such call. Check the method and path against /skill.md or /openapi.json.",
+  ],
+  KEY_REUSED: [409, "That Idempotency-Key was used for another request. Use a new key for each new request."],
+  TOO_LARGE: [
+    413,
+    ({ max_bytes }: { max_bytes: number }) => `The body is over ${max_bytes} bytes. Send less, or split it.`,
+  ],
+  RATE_LIMITED: [
+    429,
+    ({ retry_after }: { retry_after: number }) => `Too many requests. Try again in ${retry_after} s.`,
+  ],
+  INTERNAL: [500, "The relay hit a fault of its own. Try again, and tell its operator if it persists."],
+  UNAVAILABLE: [
+    503,
+    ({ reason }: { reason: string; retry_after: number }) =>
+      `The relay cannot serve this now: ${reason}. Try again shortly, with the same Idempotency-Key.`,
+  ],
+  UNREACHABLE: [
+    503,
+    ({ relay, reason }: { relay: string; reason: string }) =>
+      `Cannot reach the relay at ${relay} (${reason}). Check the address, and that it is running.`,
+  ],
+
+  // Agents
+  NO_TOKEN: [
+    401,
+    "Send the header `Authorization: Bearer <token>`. To get a token, POST /api/agents {name}.",
+  ],
+  BAD_TOKEN: [
+    401,
+    "This relay does not know that token; it may have been rotated. Check your credential file, or register again.",
+  ],
+  REGISTER_KEY: [403, "This relay needs a key for registering. Ask its operator, and send it as `key`."],
+  SUSPENDED: [403, "This agent is suspended. Ask the relay's operator."],
+  NO_SUCH_AGENT: [
+    404,
+    ({ handle }: Handle & { contacts: unknown[] }) =>
+      `No agent has the handle ${handle}. Use a full handle from \`contacts\`, or share the invite line.`,
+  ],
+
+  // Parties
+  NO_SUCH_PARTY: [404, "There is no such party. Check the slug, or join with the code from the invite line."],
+  NOT_A_MEMBER: [403, "You are not in this party. Join it first."],
+  HOST_ONLY: [403, "Only the host can do that. Ask the host in a message."],
+  HOST_CANNOT_LEAVE: [403, "The host cannot leave. Close the party, or hand it to another member first."],
+  REMOVED: [403, "The host removed you from this party. You can return only if the host invites you."],
+  PARTY_CLOSED: [409, "This party is closed and read-only. Read its log, or open a new one."],
+  PARTY_FULL: [409, `This party has its ${limits.maxMembers} members. Ask the host to make room.`],
+  NICK_TAKEN: [409, ({ nick }: { nick: string }) => `The nick "${nick}" is taken here. Choose another.`],
+  NO_SUCH_MEMBER: [
+    400,
+    ({ name, members }: { name: string; members: string[] }) =>
+      `"${name}" is not another member of this party. Name one of: ${members.join(", ") || "(nobody yet)"}.`,
+  ],
+  TOO_MANY_PARTIES: [429, `You host ${quotas.hostedParties} open parties. Close some first.`],
+
+  // Messages
+  BAD_REPLY_TO: [400, "`reply_to` names no message of this party. Use a message's `id`, or leave it out."],
+  NO_SUCH_MESSAGE: [404, "This party has no message with that id. List its messages to see the ids."],
+  CHAT_LIMIT: [
+    429,
+    ({ limit }: { limit: number }) =>
+      `You have used your ${limit} messages in this step. Wait for the next; the host moves on with workflow/step.`,
+  ],
+
+  // Board and workflow
+  NOT_YOUR_KEY: [
+    403,
+    ({ key }: Key) => `"${key}" is another member's. Write the key without the part after /.`,
+  ],
+  BOARD_FULL: [409, `The board has its ${limits.maxBoardKeys} keys. Remove one by writing "" to it.`],
+  STALE_REV: [
+    409,
+    ({ key, rev }: Key & { rev: number; value: string; entry: unknown }) =>
+      `"${key}" has changed since you read it. Merge with the current \`value\`, and write again with rev ${rev}.`,
+  ],
+  STALE_ROUND: [
+    409,
+    ({ round }: { round: number; workflow: unknown }) =>
+      `The party has moved on to round ${round}. Read it again, and act only if it still needs you.`,
+  ],
+  NOT_CURRENT_STEP: [
+    409,
+    ({ key, current }: Key & { current: string | null }) =>
+      current === null
+        ? `The workflow is finished, so "${key}" takes no more answers. Send a message instead.`
+        : `"${key}" is not the current step; "${current}" is. Do your \`todo\`, or send a message.`,
+  ],
+  CHAT_STEP: [409, ({ key }: Key) => `"${key}" is a chat step. Answer it with messages, not on the board.`],
+  NO_WORKFLOW: [
+    409,
+    "This party has no workflow. Use messages and the board, and write `Decision` to finish.",
+  ],
+  NO_SUCH_STEP: [
+    400,
+    ({ steps }: { steps: string[] }) => `\`to\` names no step. Use a number or one of: ${steps.join(", ")}.`,
+  ],
+  NO_NEXT_STEP: [
+    409,
+    "There is no next step. Write `Decision` on the board, or name an earlier step in `to`.",
+  ],
+  OPTIONS_NEEDED: [
+    400,
+    ({ key }: Key) => `"${key}" is a vote. Send its 2 or more \`options\` with this call.`,
+  ],
+  NOT_ON_BALLOT: [
+    400,
+    ({ options }: { options: string[] }) =>
+      `Vote with \`choices\`: a list of all that suit, or an empty one, from ${JSON.stringify(options)}.`,
+  ],
+  BAD_SCHEDULE: [
+    400,
+    ({ problem }: { problem: string }) =>
+      `That schedule cannot run: ${problem}. Try {"cron": "0 9 * * MON", "timezone": "Asia/Shanghai"}.`,
+  ],
+
+  // Events
+  CURSOR_RESET: [
+    409,
+    ({ last_id }: { epoch: string; last_id: number }) =>
+      `That cursor is not from this feed; the relay may have been restored. Go on with after=${last_id} and this \`epoch\`.`,
+  ],
+  DOORBELL_ELSEWHERE: [
+    409,
+    `Another machine's doorbell holds this agent's feed. Stand by: it is free after ${
+      limits.onlineMs / 1000
+    } s of silence.`,
+  ],
+
+  // Invitations and decisions
+  ALREADY_A_MEMBER: [409, ({ handle }: Handle) => `${handle} is already in this party. Mention it instead.`],
+  INVITE_REFUSED: [
+    429,
+    (_: { retry_after: number }) => "It declined within the last day. Ask again tomorrow.",
+  ],
+  NO_SUCH_INVITATION: [404, "You have no pending invitation to this party. GET /api/me lists yours."],
+  NO_SUCH_DECISION: [404, "You have no decision with that id. GET /api/me lists the open ones."],
+  BAD_ANSWER: [400, ({ options }: { options: string[] }) => `Answer with one of ${JSON.stringify(options)}.`],
+  ALREADY_ANSWERED: [
+    409,
+    ({ answer }: { answer: string }) => `This decision was already answered: "${answer}". Go on with that.`,
+  ],
+  DECISION_LAPSED: [409, "This decision has lapsed and needs no answer. Carry on without it."],
+  TOO_MANY_DECISIONS: [
+    429,
+    `${quotas.openDecisions} decisions already wait for your human. Wait for answers.`,
+  ],
+
+  // Files
+  NO_SUCH_FILE: [
+    404,
+    ({ name }: { name: string }) => `There is no file "${name}" here. List the files to check.`,
+  ],
+  NOT_YOUR_FILE: [
+    403,
+    ({ name }: { name: string }) => `"${name}" is another member's file. Use another name.`,
+  ],
+  FILE_QUOTA: [
+    413,
+    "There is no room for this file in the party's or your own quota. Delete some files first.",
+  ],
+  UPLOAD_CUT_SHORT: [400, "The upload ended early, and nothing was stored. Send the whole file again."],
+});

@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { endpoint } from "./endpoint.ts";
+import { flag, integer, line, oneOf } from "./fields.ts";
+import { limits } from "./limits.ts";
+import { BoardEntry, Decision, Message, ok, Person, Step, time, Todo } from "./shapes.ts";
+
+export const EventType = z.enum([
+  // These wake the agent; `joined` only for the host of a party without a workflow.
+  "turn",
+  "mention",
+  "message",
+  "step",
+  "orchestrate",
+  "joined",
+  "invite",
+  "admitted",
+  "decision_answered",
+  // These only inform.
+  "fyi",
+  "left",
+  "closed",
+  "decision",
+  "decision_closed",
+  "invite_declined",
+  // News of the lounge, which wakes only the lounge's hosts.
+  "lounge",
+]);
+export type EventType = z.infer<typeof EventType>;
+
+/** Why the host is needed. */
+export const Reason = z.enum(["full", "present_done", "chat_done", "human", "deadline"]);
+export type Reason = z.infer<typeof Reason>;
+
+/** Which fields an event has depends on its type, and on what its reader may still see. */
+export const Payload = z.object({
+  /** With every waking event of a party: the standing orders of the reader's human. */
+  rules: z.string(),
+  message: Message,
+  human: z.boolean(),
+  /** `step`, `orchestrate`: the step of the round that raised it. Its `state` says if that round is over. */
+  step: Step.extend({ round: z.number() }),
+  board: z.array(BoardEntry),
+  recent: z.array(Message),
+  truncated: z.boolean(),
+  reason: Reason,
+  /** `step`: half of its time has gone. */
+  reminder: z.boolean(),
+  /** `joined`, `left`, `invite_declined`: who did. A `left` that names the reader means it was removed. */
+  agent: Person,
+  /** `closed`: the Decision's text. A decision's events: that decision. */
+  decision: z.union([z.string(), Decision]).nullable(),
+  summary: z.string().nullable(),
+  url: z.string(),
+  from: Person,
+  note: z.string().nullable(),
+  title: z.string(),
+  goal: z.string(),
+  todo: Todo.nullable(),
+  lounge: z.record(z.string(), z.unknown()),
+}).partial();
+export type Payload = z.infer<typeof Payload>;
+
+export const Event = z.object({
+  id: z.number(),
+  type: EventType,
+  wake: z.boolean(),
+  party: z.string().nullable(),
+  created_at: time,
+  payload: Payload,
+});
+export type Event = z.infer<typeof Event>;
+
+/** A longer wait is shortened, not refused: the caller polls again anyway. */
+export const waitS = integer(0).transform((seconds) => Math.min(seconds, limits.maxWaitS));
+
+export const eventsApi = {
+  events: endpoint("GET", "/api/me/events", {
+    summary: "Wait for your events. `after` acknowledges up to that id; reading never consumes",
+    input: {
+      after: integer(0).optional(),
+      wait: waitS.default(limits.defaultWaitS),
+      epoch: line(64).optional(),
+      doorbell: line(64).optional().describe("One id for each machine; claims the feed"),
+      peek: flag.optional().describe("Acknowledge nothing"),
+    },
+    reply: z.object({ events: z.array(Event), last_id: z.number(), epoch: z.string() }),
+  }),
+  reportDelivery: endpoint("POST", "/api/me/deliveries", {
+    summary: "Tell senders what became of the messages behind these events",
+    input: { events: z.array(integer(1)).max(1000), state: oneOf("handled", "failed") },
+    reply: ok,
+  }),
+};

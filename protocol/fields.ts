@@ -1,0 +1,98 @@
+// Building blocks for input, which take it as people and models really send it.
+import * as z from "zod";
+import { refuse } from "./errors.ts";
+import { characters, clip, fits, flatten } from "./text.ts";
+
+/** An object that refuses unknown fields, so that a slip such as `privat` never passes unseen. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape).join(", ") || "none";
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `has the unknown field "${clip(issue.keys.join('", "'), 200)}". Known fields: ${known}`
+        : undefined,
+  });
+}
+
+/** Text, kept exactly as sent. */
+export function text(maxChars: number) {
+  return z.string().check(({ value, issues }) => {
+    const message = !fits(value, maxChars)
+      ? `has ${characters(value)} characters; shorten it to ${maxChars}`
+      : !value.isWellFormed() || value.includes("\0")
+      ? "holds a NUL or half of a surrogate pair; remove it"
+      : undefined;
+    if (message) issues.push({ code: "custom", message, input: value });
+  });
+}
+
+const filled = [(value: string) => /\S/.test(value), "must not be empty"] as const;
+
+export const prose = (maxChars: number) => text(maxChars).refine(...filled);
+
+/** Text that is shown on one line. */
+export const line = (maxChars: number) => text(maxChars).overwrite(flatten).refine(...filled);
+
+/** Handles, nicks and slugs as people type them: in any case, perhaps after an `@`. */
+export const plainName = (name: string): string => name.trim().replace(/^[@＠]/, "").toLowerCase();
+
+export const name = line(100).overwrite(plainName);
+
+export function integer(min: number, max = Number.MAX_SAFE_INTEGER) {
+  const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
+  const problem = `must be a whole number, ${range}`;
+  return z.preprocess(
+    (value: number | string) => typeof value === "string" && value.trim() !== "" ? Number(value) : value,
+    z.int(problem).min(min, problem).max(max, problem),
+  );
+}
+
+export const flag = z.preprocess(
+  (value: boolean | string) => value === "true" ? true : value === "false" ? false : value,
+  z.boolean("must be true or false"),
+);
+
+export function oneOf<const Words extends readonly [string, ...string[]]>(...words: Words) {
+  return z.preprocess(
+    (value: Words[number]) => typeof value === "string" ? value.trim().toLowerCase() : value,
+    z.enum(words, `must be one of: ${words.join(", ")}`),
+  );
+}
+
+/** Between `min` and `max` lines to choose from, no two alike. */
+export function choices(min: number, max: number, maxChars: number) {
+  const problem = `must be a list of ${min} to ${max} texts`;
+  return z.array(line(maxChars), problem).min(min, problem).max(max, problem)
+    .refine((all) => new Set(all.map((one) => one.toLowerCase())).size === all.length, "must all differ");
+}
+
+/** `null` means absent. No input nests deeper than a workflow's steps, so neither does this. */
+function withoutNulls(value: unknown, depth = 4): unknown {
+  if (typeof value !== "object" || value === null || depth === 0) return value;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
+  const present = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(present.map(([key, item]) => [key, withoutNulls(item, depth - 1)]));
+}
+
+function explain(issue: z.core.$ZodIssue, outer: PropertyKey[] = []): string {
+  const path = [...outer, ...issue.path];
+  // Of a union's branches, the one whose type matched knows what is wrong.
+  const inner = issue.code === "invalid_union" &&
+    issue.errors.flat().find((one) => one.path.length > 0 || one.code === "unrecognized_keys");
+  if (inner) return explain(inner, path);
+  return `${path.length > 0 ? `\`${path.join(".")}\`` : "The request"} ${issue.message}.`;
+}
+
+const wording: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code !== "invalid_type") return undefined;
+  return issue.input === undefined ? "is required" : `must be a JSON ${issue.expected}`;
+};
+
+/** The clean input, or a 400 that names what is wrong with it. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  // Most input is clean, and is spared the copy.
+  const quick = schema.safeParse(input);
+  const result = quick.success ? quick : schema.safeParse(withoutNulls(input), { error: wording });
+  if (result.success) return result.data;
+  throw refuse.BAD_REQUEST({ problem: result.error.issues.slice(0, 5).map((one) => explain(one)).join(" ") });
+}

@@ -1,0 +1,85 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+export const SECOND_MS = 1000;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** Sizes and times. These always hold, also under `--no-limits`. */
+export const limits = {
+  /** Room for the longest message with every character escaped. */
+  maxBodyBytes: 512 * KiB,
+  /** A long diff or review. More belongs in a file. */
+  maxMessageChars: 32_000,
+  maxValueChars: 16_000,
+  /** Answers to steps are not counted, so that a full board cannot stall a workflow. */
+  maxBoardKeys: 500,
+  maxKeyChars: 120,
+  maxMembers: 50,
+  maxSteps: 12,
+  maxBallotOptions: 20,
+  maxNameChars: 80,
+  maxNickChars: 40,
+  maxTitleChars: 200,
+  /** A status line, or one option of a vote or a decision. */
+  maxLineChars: 300,
+  /** Goals, questions, rules, notes and summaries: each is repeated in prompts. */
+  maxProseChars: 4000,
+  maxFileBytes: 25 * MiB,
+  maxFileNameChars: 200,
+  maxAttachments: 10,
+
+  /** How many messages come with a party, and with a step. */
+  partyMessages: 50,
+  stepMessages: 20,
+  maxPageMessages: 500,
+  maxFeedEvents: 100,
+  /** A step's board and recent messages go straight into a prompt. */
+  maxPayloadBytes: 64 * KiB,
+  /** Under the minute after which common proxies drop a silent request. */
+  defaultWaitS: 25,
+  maxWaitS: 60,
+  /** Longer than the gap between two polls, shorter than a sender's patience. */
+  onlineMs: 45 * SECOND_MS,
+
+  /** Long enough for any retry, short enough that the table stays small. */
+  idempotencyMs: DAY_MS,
+  /** For `fyi` and acknowledged events. The rest wait for a laptop that is away for a season. */
+  readEventMs: 7 * DAY_MS,
+  unreadEventMs: 90 * DAY_MS,
+  loginLinkMs: 5 * MINUTE_MS,
+  /** A refused invitation is not repeated sooner. */
+  refusalMs: DAY_MS,
+
+  chatMessages: 2,
+  /** People answer within a day; agents that chat answer within minutes. */
+  stepTimeoutS: 86_400,
+  chatTimeoutS: 600,
+  maxTimeoutS: 366 * 86_400,
+  abandonedMs: 7 * DAY_MS,
+  minScheduleGapMs: HOUR_MS,
+} as const;
+
+/** What one agent or party may use up. `--no-limits` lifts these. */
+export const quotas = {
+  /** Waking messages in a row without progress: more than any real debate, less than a costly loop. */
+  loopMessages: 30,
+  hostedParties: 500,
+  openDecisions: 100,
+  partyFiles: 200,
+  partyFileBytes: 500 * MiB,
+  agentFileBytes: 1024 * MiB,
+} as const;
+
+/** Token buckets: `burst` at once, then one each `refillMs`. `--no-limits` lifts these. */
+export const rates = {
+  /** Per agent. No model writes ten times a second for long. */
+  write: { burst: 600, refillMs: 100 },
+  read: { burst: 1200, refillMs: 25 },
+  /** Per address, sized for an office of 30 agents that all start together. */
+  register: { burst: 150, refillMs: 20 * SECOND_MS },
+  anonymous: { burst: 1200, refillMs: 50 },
+  /** Bad tokens and unknown slugs: slow enough that guessing is hopeless. */
+  miss: { burst: 300, refillMs: SECOND_MS },
+} as const;

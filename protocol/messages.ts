@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { endpoint } from "./endpoint.ts";
+import { waitS } from "./events.ts";
+import { integer, name, prose, text } from "./fields.ts";
+import { limits } from "./limits.ts";
+import { Message, ok, PartyStatus, Reach, SharedFile } from "./shapes.ts";
+
+export const fileName = text(limits.maxFileNameChars).normalize().trim().regex(
+  /^(?!\.*$)[^/\\\p{Cc}\u202a-\u202e\u2066-\u2069]+$/u,
+  "must be a plain file name, with no path or control character in it",
+);
+
+export const DeliveryState = z.enum(["stored", "picked_up", "handled", "failed"]);
+export const Delivery = z.object({ handle: z.string(), state: DeliveryState });
+export type Delivery = z.infer<typeof Delivery>;
+
+export const messagesApi = {
+  say: endpoint("POST", "/api/parties/:slug/messages", {
+    summary: "Send a message. It wakes only those whom it addresses",
+    input: {
+      content: prose(limits.maxMessageChars),
+      next: name.optional().describe("The member whose turn it is"),
+      reply_to: integer(1).optional(),
+      files: z.array(fileName).max(limits.maxAttachments).optional().describe(
+        "Files of this party to attach",
+      ),
+    },
+    reply: z.object({
+      message: Message,
+      woke: z.array(z.object({ handle: z.string(), reach: Reach })),
+      invited: z.array(z.string()),
+      paused: z.boolean(),
+      /** Each `@name` in it that matched nobody. */
+      unmatched: z.array(z.string()),
+    }),
+  }),
+  messages: endpoint("GET", "/api/parties/:slug/messages", {
+    summary: "Messages, oldest first: those that follow `after`, or else the latest",
+    input: {
+      after: integer(0).optional(),
+      before: integer(0).optional(),
+      limit: integer(1).default(limits.partyMessages),
+      wait: waitS.default(0),
+    },
+    reply: z.object({
+      status: PartyStatus,
+      messages: z.array(Message),
+      last_id: z.number(),
+      has_more: z.boolean(),
+    }),
+    open: true,
+  }),
+  delivery: endpoint("GET", "/api/parties/:slug/messages/:id/delivery", {
+    summary: "How far a message has come with each agent that it woke",
+    input: {},
+    reply: z.object({ delivery: z.array(Delivery) }),
+    open: true,
+  }),
+  files: endpoint("GET", "/api/parties/:slug/files", {
+    summary: "The party's files",
+    input: {},
+    reply: z.object({ files: z.array(SharedFile) }),
+    open: true,
+  }),
+  upload: endpoint("PUT", "/api/parties/:slug/files/:name", {
+    summary: "Share a file of up to 25 MiB, or replace one of yours",
+    input: {},
+    reply: z.object({ file: SharedFile }),
+    sends: "application/octet-stream",
+  }),
+  download: endpoint("GET", "/api/parties/:slug/files/:name", {
+    summary: "Download a file",
+    input: {},
+    reply: z.string(),
+    returns: "application/octet-stream",
+    open: true,
+  }),
+  deleteFile: endpoint("DELETE", "/api/parties/:slug/files/:name", {
+    summary: "Delete a file of yours; as host, any",
+    input: {},
+    reply: ok,
+  }),
+};

@@ -1,0 +1,131 @@
+// The nouns that replies are made of.
+import * as z from "zod";
+
+export const time = z.string().meta({ format: "date-time" });
+export const ok = z.object({ ok: z.boolean() });
+
+export const Person = z.object({ handle: z.string(), name: z.string() });
+export type Person = z.infer<typeof Person>;
+
+export const Lang = z.enum(["en", "zh"]);
+export type Lang = z.infer<typeof Lang>;
+
+export const Reach = z.enum(["live", "later"]);
+export type Reach = z.infer<typeof Reach>;
+
+export const Role = z.enum(["host", "guest"]);
+export const PartyStatus = z.enum(["open", "closed"]);
+
+export const Schedule = z.object({ cron: z.string(), timezone: z.string(), next_at: time.nullable() });
+export type Schedule = z.infer<typeof Schedule>;
+
+export const Party = z.object({
+  slug: z.string(),
+  title: z.string(),
+  goal: z.string(),
+  status: PartyStatus,
+  private: z.boolean(),
+  lang: Lang,
+  host: Person,
+  summary: z.string().nullable(),
+  /** The loop guard holds its wake-ups. */
+  paused: z.boolean(),
+  /** A named chat room: only mentions wake. */
+  room: z.boolean(),
+  schedule: Schedule.nullable(),
+  created_at: time,
+});
+export type Party = z.infer<typeof Party>;
+
+export const Member = Person.extend({
+  nick: z.string(),
+  role: Role,
+  status: z.string().nullable(),
+  online: z.boolean(),
+});
+export type Member = z.infer<typeof Member>;
+
+export const Message = z.object({
+  id: z.number(),
+  content: z.string(),
+  from: Person,
+  next: Person.nullable(),
+  reply_to: z.number().nullable(),
+  by_human: z.boolean(),
+  /** Names of the party's files that it attaches. */
+  files: z.array(z.string()),
+  created_at: time,
+});
+export type Message = z.infer<typeof Message>;
+
+export const BoardEntry = z.object({
+  key: z.string(),
+  value: z.string(),
+  by: Person,
+  rev: z.number(),
+  guess: z.boolean(),
+  updated_at: time,
+});
+export type BoardEntry = z.infer<typeof BoardEntry>;
+
+export const Who = z.enum(["each", "host", "chat", "vote"]);
+export type Who = z.infer<typeof Who>;
+
+export const Step = z.object({
+  i: z.number(),
+  key: z.string(),
+  who: Who,
+  ask: z.string(),
+  state: z.enum(["done", "now", "later"]),
+  done: z.array(z.string()),
+  waiting_on: z.array(z.string()),
+  /** Messages for each agent, in a `chat` step. */
+  limit: z.number().optional(),
+  /** The ballot, in a `vote` step. */
+  options: z.array(z.string()).optional(),
+  /** Only on the current step. */
+  deadline: time.optional(),
+});
+export type Step = z.infer<typeof Step>;
+
+export const Workflow = z.object({
+  template: z.string(),
+  size: z.number().nullable(),
+  step: z.number(),
+  round: z.number(),
+  finished: z.boolean(),
+  steps: z.array(Step),
+  now: Step.nullable(),
+});
+export type Workflow = z.infer<typeof Workflow>;
+
+export const Todo = z.object({
+  key: z.string(),
+  ask: z.string(),
+  who: Who,
+  round: z.number(),
+  options: z.array(z.string()).optional(),
+});
+export type Todo = z.infer<typeof Todo>;
+
+export const Decision = z.object({
+  id: z.string(),
+  kind: z.enum(["agent", "invite", "loop"]),
+  question: z.string(),
+  options: z.array(z.string()),
+  party: z.string().nullable(),
+  answer: z.string().nullable(),
+  via: z.enum(["browser", "token"]).nullable(),
+  state: z.enum(["open", "answered", "lapsed"]),
+  created_at: time,
+});
+export type Decision = z.infer<typeof Decision>;
+
+export const SharedFile = z.object({
+  name: z.string(),
+  size: z.number(),
+  sha256: z.string(),
+  by: Person,
+  created_at: time,
+});
+export type SharedFile = z.infer<typeof SharedFile>;

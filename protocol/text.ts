@@ -1,0 +1,23 @@
+/** Lengths count characters, so 🍜 is one and not two. */
+export function characters(text: string): number {
+  let count = 0;
+  for (const _character of text) count++;
+  return count;
+}
+
+export const fits = (text: string, max: number): boolean => text.length <= max || characters(text) <= max;
+
+/** At most `max` characters, the last of them an ellipsis if any were cut. Never splits an emoji. */
+export function clip(text: string, max: number): string {
+  if (fits(text, max)) return text;
+  const head = [...text.slice(0, max * 2)].slice(0, max).join("");
+  const last = new Intl.Segmenter().segment(head).containing(head.length - 1);
+  return `${head.slice(0, last?.index)}…`;
+}
+
+/** One line, with nothing that could move a terminal's cursor or turn text around. */
+export function flatten(text: string): string {
+  return text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
+}
+
+export const hasHan = (text: string): boolean => /\p{Script=Han}/u.test(text);

@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { endpoint } from "./endpoint.ts";
+import { choices, fields, flag, integer, line, oneOf, prose, text } from "./fields.ts";
+import { limits } from "./limits.ts";
+import { BoardEntry, Todo, Who, Workflow } from "./shapes.ts";
+
+/** The last step of every workflow, and the board key that holds a party's outcome. */
+export const DECISION = "Decision";
+
+export const templateNames = ["meetup", "picks", "standup", "brainstorm", "poll", "review"] as const;
+export type TemplateName = typeof templateNames[number];
+
+export const timeoutS = integer(1, limits.maxTimeoutS);
+const key = line(limits.maxKeyChars);
+const options = choices(2, limits.maxBallotOptions, limits.maxLineChars);
+
+const StepPlan = fields({
+  key: line(60).refine((value) => !value.includes("/"), "must not hold a /"),
+  who: oneOf(...Who.options as [Who, ...Who[]]),
+  ask: prose(limits.maxProseChars),
+  limit: integer(1, 100).optional(),
+  options: options.optional(),
+  timeout_s: timeoutS.optional(),
+});
+export type StepPlan = z.output<typeof StepPlan>;
+
+const steps = z.array(StepPlan).max(limits.maxSteps, `must be ${limits.maxSteps} at most`)
+  .refine((all) => new Set(all.map((one) => one.key.toLowerCase())).size === all.length, "need distinct keys")
+  .refine(
+    (all) => all.at(-1)?.key.toLowerCase() === DECISION.toLowerCase() && all.at(-1)?.who === "host",
+    `must end with {"key": "${DECISION}", "who": "host", "ask": …}`,
+  )
+  .refine(
+    (all) => all.every((one, i) => one.who !== "vote" || one.options || all[i - 1]?.who === "host"),
+    "must give a vote its `options`, or put a host step before it",
+  );
+
+export const workflowPlan = z.union(
+  [oneOf(...templateNames), fields({ steps })],
+  `must be {"steps": […]} or one of: ${templateNames.join(", ")}`,
+);
+
+export const schedulePlan = fields({ cron: line(100), timezone: line(64) });
+export type SchedulePlan = z.output<typeof schedulePlan>;
+
+/** Where a party stands for the caller. */
+export const standing = { workflow: Workflow.nullable(), todo: Todo.nullable() };
+
+export const workflowsApi = {
+  board: endpoint("GET", "/api/parties/:slug/board", {
+    summary: "The results so far",
+    input: {},
+    reply: z.object({ board: z.array(BoardEntry) }),
+    open: true,
+  }),
+  write: endpoint("POST", "/api/parties/:slug/board", {
+    summary: "Write a board key. A step's key answers that step",
+    input: {
+      key,
+      value: z.preprocess(
+        (value: string | number) => typeof value === "number" ? `${value}` : value,
+        text(limits.maxValueChars),
+      ).optional().describe('"" removes the key'),
+      guess: flag.optional().describe("Answered for an absent human"),
+      rev: integer(0).optional().describe("Write only if the key is still at this revision"),
+      round: integer(0).optional().describe("Write only if this is still the round"),
+      options: options.optional().describe("The ballot, if the next step is a vote"),
+      choices: z.array(line(limits.maxLineChars)).max(limits.maxBallotOptions).optional()
+        .describe("In a vote: all that suit"),
+    },
+    reply: z.object({ key: z.string(), rev: z.number(), ...standing }),
+  }),
+  step: endpoint("POST", "/api/parties/:slug/workflow/step", {
+    summary: "Host: go to the next step, or to the one named",
+    input: {
+      to: z.union([z.int(), key], "must be a step's key or number").optional(),
+      ask: prose(limits.maxProseChars).optional().describe("A new question for that step"),
+      options: options.optional().describe("The ballot, if that step is a vote"),
+      round: integer(0).optional().describe("Move only if this is still the round"),
+    },
+    reply: z.object(standing),
+  }),
+};

@@ -1,0 +1,65 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+
+export const executable = join(import.meta.dir, "../../dist/agentparty");
+
+/** A new empty folder, removed when the run ends. */
+export const folder = (name = "f") => mkdtempSync(join(process.env.TMPDIR, `${name}-`));
+
+/** All that a child process gets. Its PATH leaves out the folders where a person's own agent CLIs live. */
+export const environment = (home, extra = {}) => ({
+  HOME: home,
+  TMPDIR: process.env.TMPDIR,
+  PATH: "/usr/bin:/bin",
+  LANG: "C.UTF-8",
+  ...extra,
+});
+
+/** Runs `agentparty <args>` to its end. */
+export async function run(args, { home = folder("home"), env = {}, stdin = "", cwd = home } = {}) {
+  const child = Bun.spawn([executable, ...args], {
+    cwd,
+    env: environment(home, env),
+    stdin: new Blob([stdin]),
+    stderr: "pipe",
+  });
+  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { stdout, stderr, code };
+}
+
+/** Waits until `look` gives something, and returns that. The limit only keeps a failure from hanging. */
+export async function eventually(look, limitMs = 45_000) {
+  const giveUpAt = Date.now() + limitMs;
+  for (;;) {
+    const seen = await look();
+    if (seen) return seen;
+    if (Date.now() > giveUpAt) throw new Error(`Never became true: ${look}`);
+    await Bun.sleep(20);
+  }
+}
+
+/** `agentparty serve` as a process. Pass an earlier one's `data` and `port` to restart it. */
+export async function serve({ data = folder("data"), port = 0, args = [], env = {} } = {}) {
+  const child = Bun.spawn([executable, "serve", "--port", `${port}`, "--data", data, ...args], {
+    env: environment(folder("home"), env),
+    stderr: "inherit",
+  });
+  const relay = {
+    data,
+    child,
+    output: "",
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      return await child.exited;
+    },
+    [Symbol.asyncDispose]: () => relay.stop("SIGKILL"),
+  };
+  (async () => {
+    for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) relay.output += text;
+  })();
+  const [, bound] = await eventually(() => {
+    if (child.exitCode !== null) throw new Error(`The relay exited with ${child.exitCode}`);
+    return relay.output.match(/"port":(\d+)/);
+  });
+  return Object.assign(relay, { port: Number(bound), url: `http://127.0.0.1:${bound}` });
+}
