@@ -1,0 +1,27 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export type Environment = Record<string, string | undefined>;
+
+/** Where credentials, settings, the queue and logs live. Naming it does not create it. */
+export function homeFolder(env: Environment = process.env): string {
+  const chosen = env.AGENTPARTY_HOME?.trim();
+  // MCP settings and service files reach us without a shell, which would have expanded the tilde.
+  return chosen ? resolve(chosen.replace(/^~(?=$|[\\/])/, homedir)) : join(homedir(), ".agentparty");
+}
+
+/** Creates a folder that only this user can enter. One that exists may be shared, and is left as it is. */
+export function privateFolder(...parts: string[]): string {
+  const path = join(...parts);
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/** Writes a file for this user alone. A reader sees the old text or the new, also after a power cut. */
+export function writePrivate(path: string, text: string): void {
+  privateFolder(dirname(path));
+  const draft = `${path}.${process.pid}.draft`;
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  renameSync(draft, path);
+}
