@@ -1,0 +1,41 @@
+import type { Platform, Popup } from "./popup.ts";
+
+const choose = `
+Add-Type -AssemblyName System.Windows.Forms
+$form = New-Object Windows.Forms.Form -Property @{
+  Text = $env:POPUP_TITLE; Width = 600; Height = 440; TopMost = $true; StartPosition = 'CenterScreen' }
+$text = New-Object Windows.Forms.TextBox -Property @{
+  Multiline = $true; ReadOnly = $true; TabStop = $false; ScrollBars = 'Vertical'; Dock = 'Fill' }
+$text.Lines = $env:POPUP_TEXT.Split([char]10)
+$list = New-Object Windows.Forms.ListBox -Property @{ Dock = 'Bottom'; HorizontalScrollbar = $true }
+$list.Items.AddRange($env:POPUP_ROWS.Split([char]10))
+$ok = New-Object Windows.Forms.Button -Property @{ Text = 'OK'; Dock = 'Bottom'; DialogResult = 'OK' }
+$form.Controls.AddRange(@($text, $list, $ok))
+if ($form.ShowDialog() -eq 'OK') { $list.SelectedIndex + 1 }`;
+
+const announce = `
+Add-Type -AssemblyName System.Windows.Forms, System.Drawing
+$icon = New-Object Windows.Forms.NotifyIcon -Property @{ Icon = [Drawing.SystemIcons]::Information; Visible = $true }
+$icon.ShowBalloonTip(8000, $env:POPUP_TITLE, $env:POPUP_TEXT, 'Info')
+Start-Sleep 8
+$icon.Dispose()`;
+
+/** PowerShell reads its command line as code, so the script is constant and the data is in the environment. */
+export const powershell = (script: string, env: Record<string, string>): Popup => ({
+  argv: [
+    "powershell.exe",
+    "-NoProfile",
+    "-NonInteractive",
+    "-EncodedCommand",
+    Buffer.from(script, "utf16le").toBase64(),
+  ],
+  env,
+});
+
+export const windows: Platform = {
+  dialog: ({ title, text, rows }) => [
+    powershell(choose, { POPUP_TITLE: title, POPUP_TEXT: text, POPUP_ROWS: rows.join("\n") }),
+  ],
+  notification: ({ title, text }) => [powershell(announce, { POPUP_TITLE: title, POPUP_TEXT: text })],
+  browser: (url) => [powershell("Start-Process $env:POPUP_URL", { POPUP_URL: url })],
+};

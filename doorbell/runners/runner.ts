@@ -1,0 +1,69 @@
+/** A stdio MCP server of ours. It inherits the turn's `env`, so no secret is on its command line. */
+export interface ToolServer {
+  name: string;
+  argv: string[];
+}
+
+/**
+ * - `locked`: no tool but ours. For text that strangers wrote.
+ * - `full`: also a shell and edits in the folder, because the owner allowed this party.
+ * - `own`: whatever the user's own CLI settings give. For a deck child.
+ */
+export type Access = "locked" | "full" | "own";
+
+export interface Turn {
+  prompt: string;
+  access: Access;
+  /** The doorbell's home, under which a runner keeps its own files. */
+  home: string;
+  folder: string;
+  env: Record<string, string>;
+  servers: ToolServer[];
+  /** The file to which the turn's output is appended. It is capped. */
+  log: string;
+  timeoutMs: number;
+  /** From an earlier outcome. If the CLI has lost it, the turn starts a new one. */
+  conversation?: string;
+  /** Told as soon as the conversation has an id, so that a turn that is cut can be resumed. */
+  onConversation?: (id: string) => void;
+  /** Interrupts the turn, and kills it if it lingers. */
+  signal?: AbortSignal;
+  /** Kills it at once. */
+  kill?: AbortSignal;
+}
+
+export interface Usage {
+  /** All that the model read, cached or not. */
+  inputTokens: number;
+  outputTokens: number;
+  costUsd?: number;
+}
+
+export interface Failure {
+  kind: "missing" | "logged_out" | "too_old" | "not_locked" | "hung" | "over_budget" | "stopped" | "failed";
+  /** What happened, and what the human can do: a sentence each. */
+  problem: string;
+  fix: string;
+}
+
+/** The turn was handled if there is no `failure`. */
+export interface Outcome {
+  answer: string;
+  conversation?: string;
+  usage?: Usage;
+  failure?: Failure;
+}
+
+export interface Finding {
+  what: string;
+  failure?: Failure;
+}
+
+export interface Runner {
+  /** Never throws. When it returns, every process of the turn's group has been ended. */
+  run(turn: Turn): Promise<Outcome>;
+  /** Whether the program is there. Starts nothing. */
+  installed(): boolean;
+  /** Whether a turn would work and be locked down. Calls no real model. */
+  check(home: string): Promise<Finding[]>;
+}
