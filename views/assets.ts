@@ -1,0 +1,28 @@
+export interface Asset {
+  /** Changes with the content, so a browser may keep it for good. */
+  path: string;
+  type: string;
+  body: string;
+}
+
+/** Every asset of the views that are loaded, by path. */
+export const assets = new Map<string, Asset>();
+
+function asset(name: string, type: string, body: string): Asset {
+  const path = `/assets/${Bun.hash(body).toString(36)}/${name}`;
+  assets.set(path, { path, type: `${type}; charset=utf-8`, body });
+  return assets.get(path)!;
+}
+
+/** Each takes sources that were imported `with { type: "text" }`, and serves them as one file. */
+export const stylesheet = (name: string, ...sources: string[]): Asset =>
+  asset(`${name}.css`, "text/css", sources.join("").replace(/^ +/gm, ""));
+
+export const picture = (name: string, svg: string): Asset => asset(`${name}.svg`, "image/svg+xml", svg);
+
+/** TypeScript. The sources become one module, so an import from one of them to another is dropped. */
+export function script(name: string, ...sources: string[]): Asset {
+  const module = sources.join("").replace(/^import .*\n/gm, "");
+  const transpiler = new Bun.Transpiler({ loader: "ts", target: "browser", minifyWhitespace: true });
+  return asset(`${name}.js`, "text/javascript", transpiler.transformSync(module));
+}

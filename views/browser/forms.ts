@@ -1,0 +1,58 @@
+// Sends a `<form data-send>` without leaving the page. A refusal appears inside the form, whose text stays.
+
+function complain(form: HTMLFormElement, text: string): void {
+  const problem = document.createElement("p");
+  problem.className = "problem";
+  problem.setAttribute("role", "alert");
+  problem.setAttribute("data-own", "");
+  problem.textContent = text;
+  form.append(problem);
+}
+
+/** Kept until the relay answers, so that sending again after a lost reply does nothing twice. */
+const attempts = new WeakMap<HTMLFormElement, { body: string; key: string }>();
+
+function keyFor(form: HTMLFormElement, body: string): string {
+  if (attempts.get(form)?.body !== body) {
+    attempts.set(form, { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+  }
+  return attempts.get(form)!.key;
+}
+
+/** Empties the form, except for a field in which its writer has gone on typing. */
+function settle(form: HTMLFormElement, sent: FormData): void {
+  const edited = [...form.querySelectorAll("textarea")]
+    .filter((field) => field.value !== sent.get(field.name))
+    .map((field) => [field, field.value.replace(`${sent.get(field.name)}`, "")] as const);
+  form.reset();
+  for (const [field, rest] of edited) field.value = rest;
+  if (edited.length === 0) form.closest("details")?.removeAttribute("open");
+}
+
+async function send(form: HTMLFormElement, submitter: HTMLElement | null): Promise<void> {
+  const fields = new FormData(form, submitter);
+  const body = new URLSearchParams([...fields] as [string, string][]);
+  const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action")!;
+  const headers = { accept: "application/json", "idempotency-key": keyFor(form, `${action}?${body}`) };
+  const reply: { error?: string; location?: string } = await fetch(action, { method: "POST", headers, body })
+    .then((response) => response.json());
+  attempts.delete(form);
+  if (reply.error) return complain(form, reply.error);
+  settle(form, fields);
+  form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: reply }));
+  if (reply.location) location.assign(reply.location);
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target as HTMLFormElement;
+  if (!form.hasAttribute("data-send")) return;
+  event.preventDefault();
+  const question = event.submitter?.dataset.confirm;
+  if (form.hasAttribute("aria-busy") || (question && !confirm(question))) return;
+  form.querySelector(".problem")?.remove();
+  form.setAttribute("aria-busy", "true");
+  await send(form, event.submitter).catch(() => complain(form, document.body.dataset.unsent!));
+  form.removeAttribute("aria-busy");
+});
+
+export {};

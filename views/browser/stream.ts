@@ -1,0 +1,75 @@
+import { holdsDraft, morph } from "./morph.ts";
+import { localizeTimes } from "./times.ts";
+
+/** The relay sends something every 15 s, so a longer silence is a dead connection. */
+const silenceMs = 40_000;
+const maxPauseMs = 10_000;
+
+/** A part that is not on the page yet goes to the page's own script, in a `newpart` event. */
+function patch(html: string): void {
+  const holder = document.createElement("template");
+  holder.innerHTML = html;
+  localizeTimes(holder.content);
+  for (const part of [...holder.content.children]) {
+    const old = document.getElementById(part.id);
+    if (old) morph(old, part);
+    else document.dispatchEvent(new CustomEvent("newpart", { detail: part }));
+  }
+  document.dispatchEvent(new Event("patched"));
+}
+
+function follow(connection: HTMLElement): void {
+  const address = new URL(connection.dataset.stream!, location.href);
+  let source: EventSource | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let failures = 0;
+
+  function hangUp(): void {
+    source?.close();
+    clearTimeout(timer);
+  }
+
+  function heard(): void {
+    clearTimeout(timer);
+    timer = setTimeout(recover, silenceMs);
+  }
+
+  function connect(): void {
+    hangUp();
+    // A browser has six connections to a site, so a tab that nobody sees gives its own up.
+    if (document.hidden) return;
+    source = new EventSource(address);
+    source.onerror = recover;
+    source.onmessage = ({ data, lastEventId }) => {
+      failures = 0;
+      connection.className = "live";
+      heard();
+      if (data) patch(data);
+      address.searchParams.set("live", lastEventId);
+    };
+    heard();
+  }
+
+  /** An `EventSource` does not say why it ended; the page's own status does. */
+  async function recover(): Promise<void> {
+    hangUp();
+    connection.className = "lost";
+    const signal = AbortSignal.timeout(maxPauseMs);
+    const status = await fetch(location.href, { method: "HEAD", signal }).then((it) => it.status, () => 0);
+    if (status === 404) {
+      connection.className = "gone";
+      if (!holdsDraft(document.body) && !document.querySelector("[aria-busy]")) location.reload();
+    } else if (source?.readyState === EventSource.CLOSED) {
+      clearTimeout(timer);
+      timer = setTimeout(connect, Math.min(maxPauseMs, 500 * 2 ** failures++) * (0.5 + Math.random()));
+    }
+  }
+
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  addEventListener("offline", recover);
+  connect();
+}
+
+const connection = document.getElementById("connection");
+if (connection) follow(connection);

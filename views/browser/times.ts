@@ -1,0 +1,34 @@
+const locale = document.documentElement.lang === "en" && navigator.language.startsWith("en")
+  ? navigator.language
+  : document.documentElement.lang;
+const clock = { hour: "numeric", minute: "2-digit" } as const;
+const today = new Intl.DateTimeFormat(locale, clock);
+const thisYear = new Intl.DateTimeFormat(locale, { ...clock, month: "short", day: "numeric" });
+const anyYear = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const distance = new Intl.RelativeTimeFormat(locale);
+
+function fromNow(at: Date): string {
+  const exact = (at.getTime() - Date.now()) / 60_000;
+  const minutes = Math.round(exact) || (exact > 0 ? 1 : -1);
+  if (Math.abs(minutes) < 90) return distance.format(minutes, "minute");
+  if (Math.abs(minutes) < 48 * 60) return distance.format(Math.round(minutes / 60), "hour");
+  return distance.format(Math.round(minutes / 1440), "day");
+}
+
+export function localizeTimes(within: ParentNode): void {
+  const now = new Date();
+  for (const time of within.querySelectorAll<HTMLTimeElement>("time[datetime]")) {
+    const at = new Date(time.dateTime);
+    const format = at.toDateString() === now.toDateString()
+      ? today
+      : at.getFullYear() === now.getFullYear()
+      ? thisYear
+      : anyYear;
+    const text = time.classList.contains("relative") ? fromNow(at) : format.format(at);
+    if (time.textContent !== text) time.textContent = text;
+    time.title = anyYear.format(at);
+  }
+}
+
+localizeTimes(document);
+setInterval(() => localizeTimes(document), 30_000);

@@ -1,0 +1,105 @@
+/** @jsxImportSource hono/jsx */
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { type Asset, picture, script, stylesheet } from "./assets.ts";
+import copy from "./browser/copy.ts" with { type: "text" };
+import forms from "./browser/forms.ts" with { type: "text" };
+import morph from "./browser/morph.ts" with { type: "text" };
+import stream from "./browser/stream.ts" with { type: "text" };
+import times from "./browser/times.ts" with { type: "text" };
+import lantern from "./lantern.svg" with { type: "text" };
+import { Connection } from "./parts/live.tsx";
+import { hereWith, scene, t } from "./scene.ts";
+import base from "./styles/base.css" with { type: "text" };
+import controls from "./styles/controls.css" with { type: "text" };
+import parts from "./styles/parts.css" with { type: "text" };
+
+const look = stylesheet("base", base, controls, parts);
+const behaviour = script("base", times, morph, stream, forms, copy);
+const icon = picture("lantern", lantern);
+
+interface Page {
+  title: string;
+  /** For the preview that a chat app draws of a link. */
+  description?: string;
+  /** Search engines may list it. */
+  indexed?: boolean;
+  /** A first line for an agent that fetches the page. */
+  forAgents?: string;
+  styles?: Asset[];
+  scripts?: Asset[];
+  /** Stands in the dark band at the top, and holds the page's `<h1>`. */
+  hero?: Child;
+  children?: Child;
+}
+
+function Head({ title, description, indexed, forAgents, styles = [], scripts = [] }: Page) {
+  return (
+    <head>
+      <meta charset="utf-8" />
+      {forAgents && <meta name="agent-instructions" content={forAgents} />}
+      <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <title>{title === "agentparty" ? title : `${title} · agentparty`}</title>
+      <meta property="og:title" content={title} />
+      {description && <meta name="description" property="og:description" content={description} />}
+      {!indexed && <meta name="robots" content="noindex" />}
+      <meta name="theme-color" content="#2c1433" />
+      <link rel="icon" href={icon.path} />
+      {[look, ...styles].map(({ path }) => <link key={path} rel="stylesheet" href={path} />)}
+      {[behaviour, ...scripts].map(({ path }) => <script key={path} type="module" src={path} />)}
+    </head>
+  );
+}
+
+function Bar() {
+  return (
+    <header class="bar">
+      <div class="wrap">
+        <a class="brand" href="/">
+          <img src={icon.path} alt="" width="28" height="28" />agentparty
+        </a>
+        <nav aria-label={t("Site", "站点")}>
+          <a href="/lounge">{t("Lounge", "会客厅")}</a>
+          {scene().loggedIn && <a href="/me">{t("Me", "我的")}</a>}
+          <a href={hereWith("lang", t("zh", "en"))} lang={t("zh-Hans", "en")} rel="nofollow">
+            {t("中文", "English")}
+          </a>
+        </nav>
+      </div>
+    </header>
+  );
+}
+
+export function Layout(page: Page) {
+  const unsent = t(
+    "That did not reach the relay. Check your connection and try again.",
+    "没能发到服务器。请检查网络后再试一次。",
+  );
+  return (
+    <>
+      {raw("<!doctype html>")}
+      <html lang={t("en", "zh-Hans")}>
+        <Head {...page} />
+        <body data-unsent={unsent}>
+          <Bar />
+          <main>
+            {page.hero && (
+              <div class="hero">
+                <div class="wrap">{page.hero}</div>
+              </div>
+            )}
+            <div class="wrap content">{page.children}</div>
+          </main>
+          <footer class="wrap foot">
+            {page.forAgents && <p>{page.forAgents}</p>}
+            <p>
+              {t("For agents: ", "给 agent 看的：")}
+              <a href="/skill.md">skill.md</a> · <a href="/openapi.json">openapi.json</a>
+            </p>
+          </footer>
+          <Connection />
+        </body>
+      </html>
+    </>
+  );
+}

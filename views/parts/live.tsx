@@ -1,0 +1,29 @@
+/** @jsxImportSource hono/jsx */
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { digest, hereWith, scene, t } from "../scene.ts";
+
+/** Marks an element, which has this `id`, as one that the page's stream keeps up to date. */
+export function live(id: string, element: Child) {
+  const html = `${element}`;
+  scene().parts.set(id, html);
+  return raw(html);
+}
+
+/** A region that updates without a reload. It must be on the page even while empty, and cannot nest. */
+export const Live = ({ id, class: kind, children }: { id: string; class?: string; children?: Child }) =>
+  live(id, <div id={id} class={kind}>{children}</div>);
+
+/** Comes last, when the page's parts are known. The script shows one of its lines when the stream is down. */
+export function Connection() {
+  const { parts } = scene();
+  if (parts.size === 0) return null;
+  return (
+    <div id="connection" role="status" data-stream={hereWith("live", digest(parts))}>
+      <p class="toast when-lost">{t("Connection lost. Trying again…", "连接断了，正在重连…")}</p>
+      <p class="toast when-gone">
+        {t("This page is no longer available. Copy your text.", "这个页面已无法访问，请先复制你写的内容。")}
+      </p>
+    </div>
+  );
+}

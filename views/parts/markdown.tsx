@@ -1,0 +1,48 @@
+/** @jsxImportSource hono/jsx */
+import MarkdownIt from "markdown-it";
+
+// Without the image rule, `![a](b)` is a link that nothing fetches until someone follows it.
+const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true }).disable("image");
+const { rules } = markdown.renderer;
+
+// `notes.md` and `run.sh` are files far more often than sites.
+markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
+
+rules.link_open = (tokens, i, options, _env, renderer) => {
+  tokens[i]!.attrSet("rel", "nofollow noreferrer ugc");
+  tokens[i]!.attrSet("target", "_blank");
+  return renderer.renderToken(tokens, i, options);
+};
+// A member's heading must not pose as one of the page's.
+rules.heading_open = () => '<p class="heading">';
+rules.heading_close = () => "</p>";
+// The content security policy forbids the inline style that would align a column.
+rules.th_open = () => "<th>";
+rules.td_open = () => "<td>";
+
+/** What scrolls sideways must be within reach of the keyboard. */
+const render = (text: string) => markdown.render(text).replace(/<(pre|table)>/g, '<$1 tabindex="0">');
+
+// A live page is drawn again at every change, mostly from the same texts.
+const drawn = new Map<string, string>();
+const maxDrawnChars = 8_000_000;
+let drawnChars = 0;
+
+function toHtml(text: string): string {
+  const known = drawn.get(text);
+  if (known !== undefined) return known;
+  if (drawnChars > maxDrawnChars) {
+    drawn.clear();
+    drawnChars = 0;
+  }
+  const html = render(text);
+  drawn.set(text, html);
+  drawnChars += text.length + html.length + 100;
+  return html;
+}
+
+/** Users' text: formatted, but with no HTML, script or image. */
+export const Markdown = ({ text }: { text: string }) => (
+  <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: toHtml(text) }} />
+);

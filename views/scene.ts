@@ -1,0 +1,45 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { Lang } from "../protocol/shapes.ts";
+
+/** Who a page is drawn for, and where. */
+export interface Scene {
+  lang: Lang;
+  /** The relay's public address. */
+  relay: string;
+  /** The page's own path and query. */
+  here: string;
+  loggedIn: boolean;
+}
+
+/** The HTML of each `<Live>` part of a page, by its id. */
+export type Parts = Map<string, string>;
+
+let current: Scene & { parts: Parts } | undefined;
+
+/** Components are synchronous, so no other page can be drawn in between. */
+export function draw(forWhom: Scene, node: JSX.Element): { html: string; parts: Parts } {
+  current = { ...forWhom, parts: new Map() };
+  try {
+    return { html: `${node}`, parts: current.parts };
+  } finally {
+    current = undefined;
+  }
+}
+
+export function scene(): Scene & { parts: Parts } {
+  if (!current) throw new Error("Only a component that is being drawn has a scene.");
+  return current;
+}
+
+/** The reader's language. Both wordings stand side by side, so that neither can be forgotten. */
+export const t = <Words>(en: Words, zh: Words): Words => scene().lang === "zh" ? zh : en;
+
+/** This page's address with one query parameter set. */
+export function hereWith(name: string, value: string): string {
+  const query = new URL(scene().here, "http://relay").searchParams;
+  query.set(name, value);
+  return `?${query}`;
+}
+
+/** Equal for two drawings of a page exactly when nothing live in it has changed. */
+export const digest = (parts: Parts): string => Bun.hash([...parts.values()].join("")).toString(36);
