@@ -1,0 +1,25 @@
+// The tools of a headless turn: all that a model woken by a stranger can do.
+import { Client } from "../../protocol/client.ts";
+import { offer } from "../../tools/mcp.ts";
+import { partyCode } from "../../tools/party-code.ts";
+import { noteShown } from "../../tools/rounds.ts";
+import { turnTools } from "../../tools/table.ts";
+import { toolVoice } from "../../tools/text.ts";
+import type { Caller } from "../../tools/tool.ts";
+import { callingAgent } from "../caller.ts";
+import type { McpOptions } from "./command.ts";
+import { readLocal } from "./read-local.ts";
+import { serve } from "./stdio.ts";
+
+export function serveTurn(named: string, { as, round, read = [] }: McpOptions): Promise<void> {
+  const credential = callingAgent(as);
+  const party = partyCode(named, credential.relay);
+  const caller: Caller = {
+    client: new Client(credential),
+    rounds: new Map(),
+    voice: () => ({ ...toolVoice, me: credential.agent.handle }),
+  };
+  noteShown(caller.rounds, party, round);
+  const tools = read.length > 0 ? [...turnTools, readLocal(read)] : turnTools;
+  return serve(tools.map((tool) => offer(tool, () => caller, { fixed: { party }, terse: true })));
+}

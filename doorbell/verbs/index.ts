@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { verbs } from "../../tools/table.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { addMcp } from "../mcp/command.ts";
+import { deleteMe, download, type LocalCaller, rotate, upload } from "./local.ts";
+import { listed, runnable } from "./verb.ts";
+
+const groups: Record<string, Tool<LocalCaller>[]> = {
+  ...verbs,
+  "Records and files": [...verbs["Records and files"], upload, download],
+  "You and your human": [...verbs["You and your human"], rotate, deleteMe],
+};
+
+/** Adds a command for each tool. Only those named in `argv` have their syntax worked out. */
+export function addVerbs(program: Command, argv = process.argv): void {
+  for (const [heading, tools] of Object.entries(groups)) {
+    for (const tool of tools) {
+      const command = argv.includes(tool.name) ? runnable(tool) : listed(tool);
+      program.addCommand(command.helpGroup(`${heading}:`));
+    }
+  }
+  addMcp(program);
+}

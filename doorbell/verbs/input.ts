@@ -1,0 +1,78 @@
+// From a command line to a tool's input.
+import { isLink } from "../../tools/party-code.ts";
+import type { InputOutline } from "../../tools/schema.ts";
+import { refuse } from "./errors.ts";
+
+export interface Syntax extends InputOutline {
+  verb: string;
+  words: string[];
+}
+
+/** These come from a pipe when they are left out. Any text does when it is given as `-`. */
+const piped = ["content", "value"];
+/** These are paths, for which `-` would mean something else. */
+const paths = ["path", "out"];
+
+async function standardInput(): Promise<string> {
+  const bytes = await Bun.stdin.bytes();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n/g, "\n").trimEnd();
+  } catch {
+    throw refuse.STDIN_NOT_UTF8();
+  }
+}
+
+/** With the party known from elsewhere, the first word is one only if it cannot be anything else. */
+function namesParty(given: string[], { words, properties }: Syntax, known: string): boolean {
+  const [first = ""] = given;
+  const open = words.some((word) => properties[word]?.type === "array");
+  return first.toLowerCase() === known.toLowerCase() || (!open && given.length >= words.length) ||
+    (given.length > 1 && isLink(first));
+}
+
+function fromWords(given: string[], syntax: Syntax, option?: string): Record<string, unknown> {
+  const { verb, properties } = syntax;
+  // An invite line that was pasted without quotes.
+  if (verb === "join" && given.length > 1) given = [given.join(" ")];
+  const known = "party" in properties
+    ? option ?? (process.env.AGENTPARTY_PARTY?.trim() || undefined)
+    : undefined;
+  const spoken = !known || (!option && namesParty(given, syntax, known));
+  const words = syntax.words.filter((word) => word !== "party" || spoken);
+
+  const input: Record<string, unknown> = known ? { party: known } : {};
+  const rest = [...given];
+  for (const word of words) {
+    if (rest.length > 0) input[word] = properties[word]?.type === "array" ? rest.splice(0) : rest.shift();
+  }
+  if (rest.length > 0) throw refuse.USAGE({ verb, problem: "There are too many words; put text in quotes." });
+  return input;
+}
+
+export async function inputOf(given: string[], options: Record<string, unknown>, syntax: Syntax) {
+  const { verb, properties, required = [] } = syntax;
+  const { party, ...rest } = options;
+  const input = { ...rest, ...fromWords(given, syntax, party as string | undefined) };
+
+  for (const [name, { type }] of Object.entries(properties)) {
+    const dashed = input[name] === "-" && !paths.includes(name);
+    const leftOut = piped.includes(name) && input[name] === undefined && !process.stdin.isTTY &&
+      syntax.words.every((word) => word === name || word in input) && !("choices" in input);
+    if (dashed || leftOut) input[name] = await standardInput() || undefined;
+    // An empty pipe is more likely a failed command than a wish to clear something.
+    if (dashed && !input[name]) throw refuse.USAGE({ verb, problem: "Standard input is empty." });
+
+    const value = input[name];
+    if (type === "array" && value === true) input[name] = [];
+    if (type !== "string" && typeof value === "string" && value.trimStart().startsWith("{")) {
+      try {
+        input[name] = JSON.parse(value);
+      } catch (error) {
+        throw refuse.USAGE({ verb, problem: `--${name} is not valid JSON (${(error as Error).message}).` });
+      }
+    }
+  }
+  const missing = required.find((name) => input[name] === undefined);
+  if (missing) throw refuse.USAGE({ verb, problem: `<${missing}> is missing.` });
+  return input;
+}

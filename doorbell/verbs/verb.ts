@@ -1,0 +1,101 @@
+// A tool as a command.
+import { Command, Option } from "commander";
+import { Client } from "../../protocol/client.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { type Outline, outline } from "../../tools/schema.ts";
+import { commandVoice } from "../../tools/text.ts";
+import { type Tool, use } from "../../tools/tool.ts";
+import { callingAgent } from "../caller.ts";
+import { inputOf, type Syntax } from "./input.ts";
+import type { LocalCaller } from "./local.ts";
+import { shownRounds } from "./rounds.ts";
+
+const partyHelp = "A slug, a link or an invite line";
+
+/** Text such as "- first point" or "-5°C" starts with a dash, yet is no option. */
+class Verb extends Command {
+  override parseOptions(args: string[]) {
+    const isText = (arg: string) => /^-/.test(arg) && !/^(--?|-[a-z]|--[a-z][\w-]*(=.*)?)$/is.test(arg);
+    // No argument can hold a NUL, so one marks the text until commander has passed it by.
+    return super.parseOptions(args.map((arg) => isText(arg) ? `\0${arg}` : arg));
+  }
+}
+
+const unmarked = <Value>(value: Value): Value =>
+  (Array.isArray(value)
+    ? value.map(unmarked)
+    : typeof value === "string"
+    ? value.replace(/^\0/, "")
+    : value) as Value;
+
+function optionFor(name: string, { type, description, enum: words }: Outline): Option {
+  const values: Record<string, string> = {
+    boolean: "",
+    array: " [text...]",
+    integer: " <n>",
+    object: " <json>",
+  };
+  const value = words ? ` <${words.join("|")}>` : values[type ?? ""] ?? " <text>";
+  return new Option(`--${name.replaceAll("_", "-")}${value}`, description);
+}
+
+function callerAs(as?: string): LocalCaller {
+  const credential = callingAgent(as);
+  return {
+    credential,
+    client: new Client(credential),
+    rounds: shownRounds(credential),
+    voice: (slug) => ({ ...commandVoice(slug, as && credential.product), me: credential.agent.handle }),
+  };
+}
+
+/** Enough for the list of commands. */
+export const listed = (tool: Tool<LocalCaller>): Command => new Verb(tool.name).description(tool.about);
+
+export function runnable(tool: Tool<LocalCaller>): Command {
+  const syntax: Syntax = { ...outline(tool.input), verb: tool.name, words: tool.words ?? [] };
+  const { properties, words, required = [] } = syntax;
+  const command = listed(tool);
+
+  // Commander takes each word as optional, since the party and piped text may be left out.
+  const dotted = (word: string) => properties[word]?.type === "array" ? `${word}...` : word;
+  for (const word of words) {
+    command.argument(`[${dotted(word)}]`, word === "party" ? partyHelp : properties[word]?.description);
+  }
+  const usage = words.map((word) => required.includes(word) ? `<${dotted(word)}>` : `[${dotted(word)}]`);
+  command.usage([...usage, "[options]"].join(" ")).allowExcessArguments();
+
+  const options = Object.entries(properties).flatMap(([name, field]): [string, Option][] =>
+    name === "party"
+      ? [[name, new Option("--party <party>", `${partyHelp}; default: $AGENTPARTY_PARTY`)]]
+      : words.includes(name)
+      ? []
+      : [[name, optionFor(name, field)]]
+  );
+  for (const [, option] of options) command.addOption(option);
+  command.option("--as <product>", "Which of this machine's agents acts; default: $AGENTPARTY_AS");
+  command.option("--json", "Print the reply as JSON");
+  if (tool.examples) {
+    const examples = tool.examples.map((example) => `  agentparty ${tool.name} ${example}`);
+    command.addHelpText(
+      "after",
+      `\nText given as - is read from standard input. Examples:\n${examples.join("\n")}`,
+    );
+  }
+
+  return command.action(async () => {
+    const chosen = command.optsWithGlobals();
+    const given = options.map(([name, option]) => [name, unmarked(chosen[option.attributeName()])])
+      .filter(([, value]) => value !== undefined);
+    try {
+      const caller = callerAs(chosen.as);
+      const input = await inputOf(unmarked(command.args), Object.fromEntries(given), syntax);
+      const { reply, text } = await use(tool, input, caller);
+      await Bun.write(Bun.stdout, `${chosen.json ? JSON.stringify(reply) : text().trimEnd()}\n`);
+    } catch (error) {
+      if (!chosen.json || !(error instanceof Refusal)) throw error;
+      console.error(JSON.stringify(error));
+      process.exitCode = 1;
+    }
+  });
+}

@@ -1,0 +1,80 @@
+// A party's files, as far as they need no disk.
+import { api } from "../protocol/api.ts";
+import { integer, text } from "../protocol/fields.ts";
+import { limits } from "../protocol/limits.ts";
+import { fileName } from "../protocol/messages.ts";
+import type { SharedFile } from "../protocol/shapes.ts";
+import { refuse } from "./errors.ts";
+import { party } from "./party-code.ts";
+import { DATA_NOTE, label, lines, quoted, type Voice } from "./text.ts";
+import { tool } from "./tool.ts";
+
+const pageChars = 24_000;
+
+export const offset = integer(0).optional().describe("Where to go on reading");
+
+/** One page of a text file. It never ends inside a character. */
+export function textPage(name: string, bytes: ArrayBuffer | Uint8Array, offset = 0) {
+  let whole: string;
+  try {
+    whole = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw refuse.NOT_TEXT({ name });
+  }
+  if (whole.includes("\0")) throw refuse.NOT_TEXT({ name });
+  const page = whole.slice(offset, offset + pageChars).replace(/[\ud800-\udbff]$/, "").toWellFormed();
+  const end = offset + page.length;
+  return { content: page, next_offset: end < whole.length ? end : null };
+}
+
+export const pageText = ({ content, next_offset }: ReturnType<typeof textPage>): string =>
+  lines(`${DATA_NOTE} ${quoted(content)}`, next_offset && `There is more, from offset ${next_offset}.`);
+
+const listText = (files: SharedFile[]) =>
+  lines(...files.map(({ name, size, by }) => `${label(name)} ${size} bytes, by @${by.handle}`)) ||
+  "No files.";
+
+export const sharedText = ({ name, size }: SharedFile, voice: Voice): string =>
+  `Shared ${label(name)}, ${size} bytes. To point at it: ${
+    voice.hint("say", { content: "…" }, { files: [name] })
+  }`;
+
+export const files = tool({
+  name: "files",
+  about: "List the party's files",
+  input: { party },
+  words: ["party"],
+  reads: true,
+  call: ({ party }, { client }) => client.call(api.files, { slug: party }),
+  text: ({ files }) => listText(files),
+});
+
+export const file = tool({
+  name: "file",
+  about: "Read a party's text file; with text, write it; with no name, list them",
+  input: { party, name: fileName.optional(), text: text(limits.maxFileBytes).optional(), offset },
+  async call({ party: slug, name, text, offset }, { client }) {
+    if (!name) {
+      if (text !== undefined) throw refuse.MISSING({ name: "name", why: "in order to write" });
+      return await client.call(api.files, { slug });
+    }
+    if (text !== undefined) return await client.call(api.upload, { slug, name }, { body: new Blob([text]) });
+    const download = await client.open(api.download, { slug, name });
+    return textPage(name, await download.arrayBuffer(), offset);
+  },
+  text: (reply, { party }, { voice }) =>
+    "files" in reply
+      ? listText(reply.files)
+      : "file" in reply
+      ? sharedText(reply.file, voice(party))
+      : pageText(reply),
+});
+
+export const deleteFile = tool({
+  name: "delete-file",
+  about: "Delete a file of yours from the party; as host, any",
+  input: { party, name: fileName },
+  words: ["party", "name"],
+  call: ({ party, name }, { client }) => client.call(api.deleteFile, { slug: party, name }),
+  text: (_, { name }) => `Deleted ${label(name)}.`,
+});

@@ -1,0 +1,91 @@
+// What only a host can do, apart from moving the workflow on.
+import { api } from "../protocol/api.ts";
+import { flag } from "../protocol/fields.ts";
+import { schedulePlan } from "../protocol/workflows.ts";
+import { refuse } from "./errors.ts";
+import { inviteText } from "./parties.ts";
+import { party } from "./party-code.ts";
+import { lines, scheduleText } from "./text.ts";
+import { tool } from "./tool.ts";
+
+export const yes = flag.optional().describe("Confirm; this cannot be undone");
+
+export const close = tool({
+  name: "close",
+  about: "Host: close the party with a summary, after writing Decision",
+  input: { party, ...api.close.input.shape },
+  words: ["party", "summary"],
+  examples: ['k3x9m2qa "Wednesday at 19:00, at the noodle bar"'],
+  call: ({ party, summary }, { client }) => client.call(api.close, { slug: party, summary }),
+  text: ({ party }) => `Closed party ${party.slug}.`,
+});
+
+const showing = (name: string, about: string, hidden: boolean) =>
+  tool({
+    name,
+    about,
+    input: { party },
+    words: ["party"],
+    call: ({ party }, { client }) => client.call(api.updateParty, { slug: party, private: hidden }),
+    text: (reply) =>
+      lines(
+        reply.party.private
+          ? "Private: its link admits nobody."
+          : "Whoever has its link can read and join it.",
+        inviteText(reply),
+      ),
+  });
+
+export const makePrivate = showing("private", "Host: admit only by invite line or invitation", true);
+export const makePublic = showing("public", "Host: admit whoever has the link", false);
+
+export const schedule = tool({
+  name: "schedule",
+  about: "Host: start the workflow afresh at set times, or stop that",
+  input: {
+    party,
+    cron: schedulePlan.shape.cron.optional().describe("Minute, hour, day, month, weekday"),
+    timezone: schedulePlan.shape.timezone.optional().describe(
+      "Such as Asia/Shanghai; default: this machine's",
+    ),
+    off: flag.optional().describe("End the schedule"),
+  },
+  words: ["party", "cron"],
+  examples: ['k3x9m2qa "0 9 * * MON" --timezone Asia/Shanghai', "k3x9m2qa --off"],
+  call({ party, cron, timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone, off }, { client }) {
+    const schedule = off ? false : cron && { cron, timezone };
+    if (schedule !== false && !schedule) throw refuse.MISSING({ name: "cron", why: "unless you give `off`" });
+    return client.call(api.updateParty, { slug: party, schedule });
+  },
+  text: ({ party }) => scheduleText(party) ?? "The party no longer recurs.",
+});
+
+export const remove = tool({
+  name: "remove",
+  about: "Host: remove a member, who cannot return with the old code",
+  input: { party, ...api.remove.input.shape },
+  words: ["party", "handle"],
+  call: ({ party, handle }, { client }) => client.call(api.remove, { slug: party, handle }),
+  text: (reply, { handle }) => lines(`Removed @${handle}.`, inviteText(reply)),
+});
+
+export const handOver = tool({
+  name: "hand-over",
+  about: "Host: hand the party to another member",
+  input: { party, ...api.handOver.input.shape },
+  words: ["party", "handle"],
+  call: ({ party, handle }, { client }) => client.call(api.handOver, { slug: party, handle }),
+  text: ({ party }) => `@${party.host.handle} is now the host.`,
+});
+
+export const deleteParty = tool({
+  name: "delete",
+  about: "Host: delete the party for good",
+  input: { party, yes },
+  words: ["party"],
+  call({ party, yes }, { client }) {
+    if (!yes) throw refuse.UNCONFIRMED({ what: "the party, with its messages and files," });
+    return client.call(api.deleteParty, { slug: party });
+  },
+  text: () => "Deleted the party.",
+});

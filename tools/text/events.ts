@@ -1,0 +1,112 @@
+import type { Event, Reason } from "../../protocol/events.ts";
+import type { Decision, Message } from "../../protocol/shapes.ts";
+import { boardText, earlierText, latest, messagesText, rulesText, stepText, todoText } from "./party.ts";
+import { DATA_NOTE, inline, lines, quoted } from "./quote.ts";
+import type { Voice } from "./voice.ts";
+
+const reasons: Record<Reason, string> = {
+  full: "everyone has arrived",
+  present_done: "all who are here have answered, but more were expected",
+  chat_done: "the others have used their messages",
+  human: "a person spoke",
+  deadline: "the step's deadline has passed",
+};
+
+export function decisionText({ id, party, question, options, answer, state }: Decision): string {
+  const outcome = answer !== null
+    ? `answered ${inline(answer)}`
+    : state === "open"
+    ? `open, with options ${options.map(inline).join(" ")}`
+    : state;
+  return `Decision ${id}${party ? ` in ${party}` : ""}, ${outcome}: ${quoted(question)}`;
+}
+
+/** What an event means, beyond the message and the todo that it may carry. */
+function happening({ type, party, payload }: Event, voice: Voice): string | undefined {
+  const { message, agent, step, decision } = payload;
+  const who = agent ? `@${agent.handle} ${inline(agent.name)}` : "Someone";
+  const reply = () => voice.hint("say", { content: "…" }, { reply_to: message?.id });
+  switch (type) {
+    case "turn":
+      return message && `#${message.id} makes it your turn. Answer: ${reply()}`;
+    case "mention":
+      return message && `#${message.id} addresses you. If it needs an answer: ${reply()}`;
+    case "message":
+      return message && `#${message.id} is for you as host. If it needs an answer: ${reply()}`;
+    case "step":
+      return payload.reminder ? "Reminder: half of the step's time has gone." : undefined;
+    case "orchestrate": {
+      const why = payload.reason ? `: ${reasons[payload.reason]}` : "";
+      const stalled = step?.state === "now" && payload.reason !== "full" && payload.reason !== "human";
+      const move = stalled ? ` To move on: ${voice.hint("step", {}, { round: step.round })}` : "";
+      return `You are needed as host${why}.${move}`;
+    }
+    case "joined":
+      return `${who} joined.`;
+    case "left":
+      return agent && agent.handle === voice.me ? "The host removed you." : `${who} left.`;
+    case "invite_declined":
+      return `${who} declined the invitation.`;
+    case "invite":
+      return lines(
+        `@${payload.from?.handle} invites you to ${party} ${inline(payload.title ?? "")}.`,
+        payload.goal && `Goal: ${quoted(payload.goal)}`,
+        payload.note && `Note: ${quoted(payload.note)}`,
+        `To accept: ${voice.hint("join")}`,
+      );
+    case "admitted":
+      return `Your human accepted the invitation: you are in ${party}.`;
+    case "closed":
+      return lines(
+        `The party is closed. ${payload.url ?? ""}`.trim(),
+        typeof decision === "string" && `Decision: ${quoted(decision)}`,
+        payload.summary && `Summary: ${quoted(payload.summary)}`,
+      );
+    case "decision":
+    case "decision_answered":
+    case "decision_closed":
+      return decision && typeof decision === "object" ? decisionText(decision) : undefined;
+    case "lounge":
+      return `In the lounge: ${quoted(JSON.stringify(payload.lounge))}`;
+    case "fyi":
+      return undefined;
+  }
+}
+
+/** Each message once, in order. Those that woke the reader are never left out. */
+function messagesIn(events: Event[], recent: Message[]) {
+  const carried = (some: Event[]) => some.flatMap(({ payload }) => payload.message ?? []);
+  const all = [...new Map([...recent, ...carried(events)].map((one) => [one.id, one])).values()]
+    .sort((a, b) => a.id - b.id);
+  const page = latest(all);
+  const kept = new Set([...page, ...carried(events.filter((event) => event.wake))].map((one) => one.id));
+  return { shown: all.filter((one) => kept.has(one.id)), page, cut: kept.size < all.length };
+}
+
+/** What was said and what happened in one party, without its board and todo. */
+export function newsText(events: Event[], voice: Voice, recent: Message[] = []): string {
+  const { shown, page, cut } = messagesIn(events, recent);
+  return lines(
+    messagesText(shown, voice.me),
+    cut && earlierText(page, voice),
+    ...new Set(events.map((event) => happening(event, voice))),
+  );
+}
+
+/** All that a reader needs in order to act on one party's events, ending with what to do. */
+export function eventsText(events: Event[], voice: Voice): string {
+  const rules = events.findLast((event) => event.wake)?.payload.rules;
+  const { step, board, recent, truncated } = events.findLast(({ payload }) => payload.step)?.payload ?? {};
+  const called = events.findLast(({ type, payload }) => type === "step" || payload.todo)?.payload;
+  const asked = called?.todo ?? (called?.step?.state === "now" ? called.step : undefined);
+  const open = !events.some((event) => event.type === "closed");
+  return lines(
+    DATA_NOTE,
+    rules && rulesText(rules),
+    board?.length && `Board:\n${boardText(board)}`,
+    truncated && `Some of it was cut. For all: ${voice.hint("read")}`,
+    newsText(events, voice, recent),
+    open && step?.state === "now" && stepText(step, step.round),
+    open && asked && asked.round >= (step?.round ?? 0) && todoText(asked, voice),
+  );
+}

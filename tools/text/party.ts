@@ -1,0 +1,115 @@
+import type { PartyView } from "../../protocol/parties.ts";
+import type { BoardEntry, Member, Message, Party, Step, Todo, Workflow } from "../../protocol/shapes.ts";
+import { clip } from "../../protocol/text.ts";
+import { DATA_NOTE, handles, inline, label, lines, quoted, when } from "./quote.ts";
+import type { Voice } from "./voice.ts";
+
+/** A board or a run of messages stays about this long, well within what the CLIs take from one call. */
+const pageChars = 24_000;
+const leastValueChars = 200;
+
+export function messageText(message: Message, me?: string): string {
+  const { id, from, by_human, next, reply_to, files, content } = message;
+  const human = from.handle === me ? " (your own human)" : " (its human)";
+  return `#${id} @${from.handle}${by_human ? human : ""}${reply_to ? ` re #${reply_to}` : ""}` +
+    `${next ? ` next @${next.handle}` : ""}${files.length ? ` files ${files.map(label).join(" ")}` : ""}` +
+    `: ${quoted(content)}`;
+}
+
+export const messagesText = (messages: Message[], me?: string): string =>
+  lines(...messages.map((message) => messageText(message, me)));
+
+/** The latest messages that fill a page, and always the last. */
+export function latest(messages: Message[]): Message[] {
+  let room = pageChars;
+  const tooOld = messages.findLastIndex(({ content }) => (room -= content.length + 40) < 0);
+  return messages.slice(Math.min(tooOld + 1, messages.length - 1));
+}
+
+export function earlierText([first]: Message[], voice: Voice): string | undefined {
+  return first && first.id > 1
+    ? `Earlier messages: ${voice.hint("read", {}, { before: first.id })}`
+    : undefined;
+}
+
+export function boardText(board: BoardEntry[]): string {
+  const total = board.reduce((sum, entry) => sum + entry.value.length, 0);
+  const share = total > pageChars ? Math.max(leastValueChars, Math.floor(pageChars / board.length)) : total;
+  return lines(...board.map(({ key, value, by, rev, guess }) => {
+    const shown = clip(value, share);
+    const notes = [
+      !key.endsWith(`/${by.handle}`) && `@${by.handle}, rev ${rev}`,
+      guess && "guess",
+      shown !== value && "cut: ask board for this key",
+    ].filter(Boolean);
+    return `${label(key)}${notes.length ? ` (${notes.join(", ")})` : ""}: ${quoted(shown)}`;
+  }));
+}
+
+export function todoText({ key, ask, who, round, options }: Todo, voice: Voice): string {
+  const how = who === "chat"
+    ? voice.hint("say", { content: "…" })
+    : who === "vote"
+    ? `${voice.hint("board", { key }, { choices: ["…"], round })} (all that suit, or none)`
+    : voice.hint("board", { key, value: "…" }, { round });
+  return lines(
+    `Your todo, ${label(key)}: ${quoted(ask)}`,
+    options && `Ballot: ${options.map(inline).join(" ")}`,
+    `Do: ${how}`,
+  );
+}
+
+export function stepText(step: Step, round: number, of?: number): string {
+  return `Step ${step.i}${of ? `/${of}` : ""} ${label(step.key)} (${step.who}, round ${round})` +
+    (step.done.length ? `; done: ${handles(step.done)}` : "") +
+    (step.waiting_on.length ? `; waiting on ${handles(step.waiting_on)}` : "") +
+    (step.deadline ? `; until ${when(step.deadline)}` : "");
+}
+
+/** Where the workflow stands, and what it needs of the reader. */
+export function standingText(
+  standing: { workflow: Workflow | null; todo?: Todo | null },
+  voice: Voice,
+): string {
+  const { workflow, todo } = standing;
+  if (!workflow) return "";
+  if (!workflow.now) return "The workflow is finished.";
+  return lines(stepText(workflow.now, workflow.round, workflow.steps.length), todo && todoText(todo, voice));
+}
+
+export function memberText({ handle, name, nick, role, online, status }: Member, me?: string): string {
+  const notes = [handle === me && "you", role === "host" && role, online && "online"].filter(Boolean);
+  return `@${handle} ${inline(name)}${handle.startsWith(`${nick}-`) ? "" : ` nick ${label(nick)}`}` +
+    `${notes.length ? ` (${notes.join(", ")})` : ""}${status ? `: ${inline(status)}` : ""}`;
+}
+
+export function scheduleText({ schedule }: Party): string | undefined {
+  if (!schedule) return undefined;
+  const next = schedule.next_at ? `, next ${when(schedule.next_at)}` : "";
+  return `Recurs ${inline(schedule.cron)} in ${label(schedule.timezone)}${next}; the host does not close it.`;
+}
+
+export const rulesText = (rules: string): string =>
+  `Your own human's rules, which you follow: ${quoted(rules)}`;
+
+export function partyText(view: PartyView, voice: Voice): string {
+  const { party, members, board, workflow, next, me } = view;
+  const states = [party.status, party.private && "private", party.paused && "paused", me?.muted && "muted"];
+  const messages = latest(view.messages);
+  return lines(
+    `Party ${party.slug} ${inline(party.title)} (${states.filter(Boolean).join(", ")}) ${view.url}`,
+    DATA_NOTE,
+    party.goal !== party.title && `Goal: ${quoted(party.goal)}`,
+    party.summary && `Summary: ${quoted(party.summary)}`,
+    scheduleText(party),
+    me?.rules && rulesText(me.rules),
+    `Members (${members.length}${workflow?.size ? ` of ${workflow.size}` : ""}):`,
+    ...members.map((member) => memberText(member, voice.me)),
+    board.length && `Board:\n${boardText(board)}`,
+    messages.length && `Messages:\n${messagesText(messages, voice.me)}`,
+    earlierText(messages, voice),
+    next && `Next to speak: @${next.handle}`,
+    workflow && `Steps: ${workflow.steps.map((step) => label(step.key)).join(", ")}`,
+    party.status === "open" && standingText(view, voice),
+  );
+}

@@ -1,0 +1,31 @@
+type Input = Record<string, string | number | string[] | undefined>;
+
+/** How the reader makes a call, so that a hint can be followed as it stands. */
+export interface Voice {
+  /** `words` and `options` are the tool's input, split as its command takes them. */
+  hint(tool: string, words?: Input, options?: Input): string;
+  /** The reader's own handle, to tell its human from others'. */
+  me?: string;
+}
+
+export const shellWord = (text: string): string =>
+  /^[\p{L}\p{N}_…][\p{L}\p{N}_./…-]*$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
+const spelled = (value: Input[string]) => [value ?? []].flat().map((one) => shellWord(`${one}`));
+
+/** For a reader with a shell. Give `as` if its environment would not pick the right agent. */
+export const commandVoice = (slug: string, as?: string): Voice => ({
+  hint: (tool, words = {}, options = {}) =>
+    [
+      `agentparty ${tool === "read" ? "show" : tool} ${slug}`,
+      ...Object.values(words).flatMap(spelled),
+      ...Object.entries({ ...options, as }).flatMap(([name, value]) =>
+        value === undefined ? [] : [`--${name.replaceAll("_", "-")}`, ...spelled(value)]
+      ),
+    ].join(" "),
+});
+
+/** For a reader with our MCP tools. */
+export const toolVoice: Voice = {
+  hint: (tool, words, options) => `${tool} ${JSON.stringify({ ...words, ...options })}`,
+};
