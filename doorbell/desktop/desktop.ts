@@ -1,6 +1,6 @@
 import { HOUR_MS, SECOND_MS } from "../../protocol/limits.ts";
 import { clip, flatten } from "../../protocol/text.ts";
-import type { Environment } from "../runners/environment.ts";
+import type { Environment } from "../home.ts";
 import { Group, locate } from "../runners/group.ts";
 import { linux } from "./linux.ts";
 import { macos } from "./macos.ts";

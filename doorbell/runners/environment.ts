@@ -1,4 +1,5 @@
-export type Environment = Record<string, string | undefined>;
+import { homedir } from "node:os";
+import type { Environment } from "../home.ts";
 
 const identities = [
   /^(CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(MESSAGING_\w+|SESSION_ID|CHILD_SESSION|ENTRYPOINT))$/,
@@ -10,3 +11,7 @@ const identities = [
 export function withoutIdentity(env: Environment = process.env): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !identities.some((it) => it.test(name))));
 }
+
+/** The home that the programs we start will see. `homedir` alone is fixed when our process starts. */
+export const userHome = (): string =>
+  process.env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || homedir();

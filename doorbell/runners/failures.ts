@@ -10,9 +10,9 @@ export const fail = {
     problem: `\`${program}\` is not installed, or not on the doorbell's PATH.`,
     fix: "Install it, or give its full path under `runners` in config.json.",
   }),
-  loggedOut: (name: string, login: string): Failure => ({
+  loggedOut: (name: string, login: string, said = ""): Failure => ({
     kind: "logged_out",
-    problem: `${name} is not logged in, or its key was refused.`,
+    problem: `${name} is not logged in, or its key was refused. ${brief(said)}`.trim(),
     fix: `Run \`${login}\`.`,
   }),
   tooOld: (name: string, said: string, update: string): Failure => ({
@@ -24,6 +24,12 @@ export const fail = {
     kind: "not_locked",
     problem: `${name} cannot be locked down, so strangers may not wake it: ${brief(why)}`,
     fix: `Run \`agentparty upgrade\` and update ${name}. Until then, \`agentparty wait\` collects the news.`,
+  }),
+  notesExposed: (notes: string): Failure => ({
+    kind: "not_locked",
+    problem: `Codex would show ${notes} to a turn that strangers steer.`,
+    fix:
+      'Set `cli_auth_credentials_store = "file"` in its config.toml and run `codex login`, or move that file.',
   }),
   hung: (name: string, timeoutMs: number): Failure => ({
     kind: "hung",
@@ -46,3 +52,14 @@ export const fail = {
     fix: "Read the turn's log, and run `agentparty doorbell --check`.",
   }),
 };
+
+/** Carries a failure out of the steps that come before a turn. */
+export class Failed extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.problem);
+  }
+
+  static from(name: string, error: unknown): Failure {
+    return error instanceof Failed ? error.failure : fail.failed(name, `${error}`);
+  }
+}

@@ -1,4 +1,6 @@
-import type { Environment } from "./environment.ts";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Environment } from "../home.ts";
 
 const windows = process.platform === "win32";
 const graceMs = 3000;
@@ -9,6 +11,14 @@ const warden = 'read _; kill -TERM -"$1" && sleep 3 && kill -KILL -"$1"';
 export const locate = (program: string, env: Environment = process.env, cwd?: string): string | null =>
   Bun.which(program, { PATH: env.PATH ?? env.Path ?? "", cwd });
 
+/** On Windows npm installs a `.cmd` file, whose shell would mangle our arguments. This is what it starts. */
+export function unshimmed(path: string): string[] {
+  const target = /\.cmd$/i.test(path) && readFileSync(path, "utf8").match(/"%dp0%\\([^"]+)"\s+%\*/)?.[1];
+  if (!target) return [path];
+  const program = join(dirname(path), ...target.split("\\"));
+  return /\.exe$/i.test(program) ? [program] : ["node", program];
+}
+
 /** A program and all that it starts. None of them outlives the program, or the doorbell. */
 export class Group {
   readonly child: Bun.Subprocess<"pipe", "pipe", "pipe">;
@@ -16,8 +26,8 @@ export class Group {
   readonly exited: Promise<number>;
   #over = false;
 
-  constructor(argv: string[], options: { cwd: string; env: Environment }) {
-    this.child = Bun.spawn(argv, {
+  constructor([path = "", ...args]: string[], options: { cwd: string; env: Environment }) {
+    this.child = Bun.spawn([...unshimmed(path), ...args], {
       ...options,
       stdio: ["pipe", "pipe", "pipe"],
       detached: !windows,

@@ -1,4 +1,5 @@
-import { type Environment, withoutIdentity } from "./environment.ts";
+import type { Environment } from "../home.ts";
+import { withoutIdentity } from "./environment.ts";
 import { fail } from "./failures.ts";
 import { Group, locate } from "./group.ts";
 import { appendLog } from "./log.ts";

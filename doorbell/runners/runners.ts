@@ -1,8 +1,35 @@
-import { commandRunner } from "./command.ts";
+import { claudeRunner } from "./claude.ts";
+import { codexRunner } from "./codex.ts";
+import { commandRunner, ownersProgram } from "./command.ts";
+import { Failed } from "./failures.ts";
 import type { Runner } from "./runner.ts";
 import type { RunnerSettings } from "./settings.ts";
 
+export const builtIn = ["claude", "codex"];
+
+function choose(product: string, settings: RunnerSettings): Runner | undefined {
+  const { command, acp } = settings;
+  if (command) return commandRunner(command);
+  if (acp) {
+    return {
+      ...ownersProgram(acp[0]!),
+      run: async (turn) => (await import("./acp.ts")).acpTurn(acp, settings, turn),
+    };
+  }
+  if (product === "claude") return claudeRunner(settings);
+  if (product === "codex") return codexRunner(settings);
+}
+
 /** How this product is woken, given its entry in config.json. Undefined if it has no runner. */
-export function runnerFor(_product: string, settings: RunnerSettings = {}): Runner | undefined {
-  if (settings.command) return commandRunner(settings.command);
+export function runnerFor(product: string, settings: RunnerSettings = {}): Runner | undefined {
+  const runner = choose(product, settings);
+  return runner && {
+    ...runner,
+    run: (turn) =>
+      runner.run(turn).catch((error) => ({
+        answer: "",
+        conversation: turn.conversation,
+        failure: Failed.from(product, error),
+      })),
+  };
 }
