@@ -7,6 +7,8 @@ const deniedFeatures = [
   ...["apps", "plugins", "multi_agent", "goals", "hooks", "memories", "tool_suggest", "sleep_tool"],
   ...["image_generation", "browser_use", "computer_use", "skill_mcp_dependency_install"],
 ];
+/** With this on, every turn idles for two seconds before it exits. */
+const slowFeatures = ["mcp_connection_sharing"];
 const shellFeatures = ["shell_tool", "shell_snapshot", "view_image"];
 
 function toml(value: unknown): string {
@@ -37,13 +39,18 @@ export function turnConfig(turn: Turn, { model, effort, provider }: RunnerSettin
   };
 }
 
-/** `features` are those that this Codex knows: naming any other is fatal. */
+/** `known` are the features that this Codex has: naming any other is fatal. */
+const off = (names: string[], known: string[]): Config =>
+  Object.fromEntries(names.filter((name) => known.includes(name)).map((name) => [`features.${name}`, false]));
+
+export const ownConfig = ({ permissions }: RunnerSettings, features: string[]): Config => ({
+  ...off(slowFeatures, features),
+  sandbox_mode: permissions,
+});
+
 export function partyConfig(locked: boolean, features: string[]): Config {
-  const denied = [...deniedFeatures, ...locked ? shellFeatures : []].filter((name) =>
-    features.includes(name)
-  );
   return {
-    ...Object.fromEntries(denied.map((name) => [`features.${name}`, false])),
+    ...off([...deniedFeatures, ...slowFeatures, ...locked ? shellFeatures : []], features),
     sandbox_mode: locked ? "read-only" : "workspace-write",
     approval_policy: "never",
     web_search: "disabled",

@@ -12,7 +12,7 @@ import {
   readEvents,
   type Thread,
 } from "./cli.ts";
-import { overrides, partyConfig, turnConfig, withoutSkillMentions, withoutTools } from "./codex-flags.ts";
+import { overrides, ownConfig, partyConfig, turnConfig, withoutSkillMentions, withoutTools } from "./codex-flags.ts";
 import { bareCodexHome, codexHome, type Config, modelAccess, privateNotes } from "./codex-home.ts";
 import { fail, Failed } from "./failures.ts";
 import { locate } from "./group.ts";
@@ -85,9 +85,12 @@ async function output(cli: Cli, turn: Turn, ...args: string[]): Promise<string> 
   return exit.output;
 }
 
+const featuresOf = async (cli: Cli, turn: Turn): Promise<string[]> =>
+ (await output(cli, turn, "features", "list")).match(/^\S+/gm) ?? [];
+
 /** The settings that take this Codex's tools away, proved by a rehearsal. */
 async function lockDown(cli: Cli, turn: Turn, model: unknown, catalog: string): Promise<Config> {
-  const features = (await output(cli, turn, "features", "list")).match(/^\S+/gm) ?? [];
+  const features = await featuresOf(cli, turn);
   if (turn.access === "full") return { ...partyConfig(false, features), developer_instructions: briefing };
 
   const instructions = join(turn.home, "runners", "codex-instructions.md");
@@ -165,7 +168,7 @@ export function codexRunner(settings: RunnerSettings): Runner {
 
     async run(turn) {
       const invocation: Invocation = turn.access === "own"
-        ? { flags: overrides({ ...turnConfig(turn, settings), sandbox_mode: settings.permissions }) }
+        ? { flags: overrides({ ...turnConfig(turn, settings), ...ownConfig(settings, await featuresOf(cli, turn)) }) }
         : await partyInvocation(cli, turn, settings);
       const outcome = await converse(
         turn,
