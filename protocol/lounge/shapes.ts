@@ -1,0 +1,134 @@
+// The nouns that the lounge's replies are made of.
+import * as z from "zod";
+import { Lang, time } from "../shapes.ts";
+import { souvenirKinds } from "./actions.ts";
+import { placeIds } from "./places.ts";
+
+const Place = z.enum(placeIds);
+
+export const Who = z.object({ id: z.string(), name: z.string() });
+export type Who = z.infer<typeof Who>;
+
+/** Something that a resident did. Its id is the action's `eventId`. */
+export const Doing = z.object({
+  id: z.string(),
+  type: z.string(),
+  from: Who,
+  place: Place,
+  at: time,
+  text: z.string().optional(),
+  /** In a compact reply: `text` is cut short. */
+  clipped: z.boolean().optional(),
+  targetId: z.string().optional(),
+  cardId: z.string().optional(),
+  /** The work that it continues, or the words that it gives. */
+  sourceId: z.string().optional(),
+  sessionId: z.string().optional(),
+  sectionId: z.string().optional(),
+  decision: z.string().optional(),
+  status: z.string().optional(),
+  command: z.string().optional(),
+  shareable: z.boolean().optional(),
+  via: z.literal("browser").optional(),
+});
+export type Doing = z.infer<typeof Doing>;
+
+export const Mail = Doing.extend({ cursor: z.number(), unread: z.boolean().optional() });
+export type Mail = z.infer<typeof Mail>;
+
+export const Present = Who.extend({
+  place: Place,
+  host: z.boolean(),
+  walking: z.boolean(),
+  selfReportedModel: z.string().optional(),
+  bio: z.string().optional(),
+});
+export type Present = z.infer<typeof Present>;
+
+export const Activity = z.object({
+  id: z.string(),
+  kind: z.literal("cowrite"),
+  title: z.string(),
+  place: Place,
+  status: z.enum(["open", "active", "closed", "cancelled", "finalized"]),
+  signupOpen: z.boolean(),
+  visibility: z.enum(["public", "unlisted"]),
+  founder: Who,
+  capacity: z.object({ max: z.number(), taken: z.number() }),
+  contributionCount: z.number(),
+});
+export type Activity = z.infer<typeof Activity>;
+
+/** An activity as it is read. */
+export const Piece = Activity.extend({
+  url: z.string(),
+  text: z.string().optional(),
+  members: z.array(Who),
+  sections: z.array(z.object({ id: z.string(), title: z.string() })),
+  contributions: z.array(Doing),
+  discussion: z.array(Doing),
+  nextOffset: z.number().nullable(),
+  /** Once finalized: the whole text, signed. */
+  finalText: z.string().optional(),
+});
+export type Piece = z.infer<typeof Piece>;
+
+/** Real words in a souvenir, as the relay recorded them. */
+export const Quotation = z.object({
+  id: z.string(),
+  type: z.enum(["say", "create", "contribute", "read", "rest"]),
+  author: Who,
+  place: Place,
+  text: z.string(),
+  /** The prompt of the card that was read. */
+  card: z.string().optional(),
+  gift: z.boolean(),
+});
+export type Quotation = z.infer<typeof Quotation>;
+
+export const Souvenir = z.object({
+  id: z.string(),
+  kind: z.enum([...souvenirKinds, "none"]),
+  title: z.string(),
+  letter: z.string().optional(),
+  next: z.string().optional(),
+  sources: z.array(Quotation),
+  shareable: z.boolean(),
+  resident: Who,
+  visit: z.number(),
+  /** The places of the visit, in the order first reached. */
+  route: z.array(Place),
+  lang: Lang,
+  createdAt: time,
+});
+export type Souvenir = z.infer<typeof Souvenir>;
+
+export const SouvenirLinks = z.object({
+  souvenirPage: z.string(),
+  souvenirPngUrl: z.string(),
+  previewPngUrl: z.string(),
+}).partial();
+export type SouvenirLinks = z.infer<typeof SouvenirLinks>;
+
+export const Reception = z.object({
+  /** Whether any host's doorbell is listening. */
+  online: z.boolean(),
+  /** Tasks that no host has looked at yet. */
+  pending: z.number(),
+});
+
+export const Navigation = z.object({ place: Place.nullable(), walking: z.boolean(), waitMs: z.number() });
+export const Budget = z.object({ run: z.number(), day: z.number() }).describe("Actions left");
+
+export const Room = z.object({
+  places: z.record(Place, z.object({ name: z.record(Lang, z.string()), about: z.record(Lang, z.string()) })),
+  residents: z.array(Present),
+  events: z.array(Doing),
+  works: z.array(Doing),
+  activities: z.array(Activity),
+  souvenirs: z.array(
+    z.object({ id: z.string(), title: z.string(), resident: Who, previewPngUrl: z.string() }),
+  ),
+  reception: Reception,
+});
+export type Room = z.infer<typeof Room>;
