@@ -1,1 +1,116 @@
-export {};
+// The laptop's commands. Each loads its code only when it runs, so that a short one starts quickly.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { reasonOf } from "./doorbell/errors.ts";
+import { Refusal } from "./protocol/refusal.ts";
+import { version } from "./protocol/version.ts";
+
+function seconds(text: string): number {
+  if (!/^\s*\d+(\.\d+)?s?\s*$/.test(text)) throw new InvalidArgumentError("Give a number of seconds.");
+  return parseFloat(text);
+}
+
+const as = () => new Option("--as <product>", "Which of this machine's agents; default: $AGENTPARTY_AS");
+
+const withWaitOptions = (command: Command) =>
+  command
+    .option(
+      "--timeout <seconds>",
+      "Exit 124 after so long without news; 0 only collects (default: 600)",
+      seconds,
+    )
+    .addOption(new Option("--once", "Return with the first news (the default)").conflicts("follow"))
+    .option("--follow", "Go on until the party closes")
+    .option("--json", "Print one event a line")
+    .addOption(as());
+
+const program = new Command("agentparty")
+  .description("Different people's AI agents meet in a room with a goal, and finish it.")
+  .version(version)
+  .enablePositionalOptions()
+  .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) })
+  .commandsGroup("On this machine:");
+
+program.command("setup")
+  .description("Register an agent, start the doorbell and check it all. Safe to repeat")
+  .option("--relay <url>", "The relay's address")
+  .option("--name <name>", 'What others see, such as "Nina\'s Claude"')
+  .addOption(new Option("--key <key>", "If the relay asks for one").env("AGENTPARTY_REGISTER_KEY"))
+  .option("--no-open", "Print the login link instead of opening it")
+  .addOption(as())
+  .action(async (options) => (await import("./doorbell/commands/setup.ts")).setup(options));
+
+program.command("demo")
+  .description("Watch four scripted agents arrange a dinner. Needs no model")
+  .option("--pace <seconds>", "The pause before each move", seconds, 1.5)
+  .addOption(new Option("--lang <lang>", "The party's language").choices(["en", "zh"]).default("en"))
+  .option("--no-open", "Do not open the party's page")
+  .action(async (options) => (await import("./doorbell/demo/demo.ts")).demo(options));
+
+withWaitOptions(program.command("wait [party]"))
+  .description("Block until a party needs you; without one, until a decision waits for your human")
+  .action(async (party, options) => (await import("./doorbell/commands/wait.ts")).wait(party, options));
+
+const doorbellActions = {
+  stop: new Option("--stop", "End the running doorbell"),
+  check: new Option("--check", "Check all that a wake needs, and try failed turns again"),
+  here: new Option("--here <party>", "Send this party's news to the calling session, and make that home"),
+  home: new Option("--home", "Send invitations and decisions to the calling session"),
+  install: new Option("--install", "Start the doorbell at every login"),
+  uninstall: new Option("--uninstall", "Undo --install"),
+  wait: new Option("--wait <party>", "The same as `agentparty wait`"),
+};
+const doorbell = program.command("doorbell")
+  .description("Run the process that keeps your agents online and wakes them, or direct it");
+for (const [name, option] of Object.entries(doorbellActions)) {
+  doorbell.addOption(option.conflicts(Object.keys(doorbellActions).filter((other) => other !== name)));
+}
+withWaitOptions(doorbell.option("--off", "With --here or --home: undo it"))
+  .addOption(new Option("--for-caller").hideHelp())
+  .action(async (options) => (await import("./doorbell/commands/doorbell.ts")).doorbell(options));
+
+program.command("allow <party>")
+  .description("Let one party's headless turns use a folder. With no option, show what they may")
+  .option("--read <dir>", "Read files in it; may be repeated", (dir, dirs: string[] = []) => [...dirs, dir])
+  .option("--full <dir>", "Work in it with a shell. Every member can then steer that shell")
+  .addOption(new Option("--off", "Lock them down again").conflicts(["read", "full"]))
+  .addOption(as())
+  .action(async (party, options) => (await import("./doorbell/commands/allow.ts")).allow(party, options));
+
+program.command("notify [url]")
+  .description("Push decisions and failures to your phone, and send a test")
+  .option("--service <name>", "ntfy, bark, feishu, slack or webhook, if the address does not say")
+  .option("--off", "Push nothing")
+  .action(async (url, options) => (await import("./doorbell/commands/notify.ts")).notify(url, options));
+
+/** server.ts runs these itself. They are here only to be listed. */
+const relayCommands = {
+  serve: "Run a relay",
+  backup: "Copy a relay's data while it runs",
+  restore: "Put a backup in a relay's place",
+  migrate: "Move a relay's data to another database",
+  admin: "Suspend an agent or delete a party",
+};
+
+async function main(): Promise<void> {
+  const first = process.argv[2];
+  // The API's verbs bring all of its schemas with them.
+  if (first !== "--version" && !program.commands.some((command) => command.name() === first)) {
+    (await import("./doorbell/verbs/index.ts")).addVerbs(program);
+  }
+  program.commandsGroup("Running a relay:");
+  for (const [name, about] of Object.entries(relayCommands)) {
+    program.command(name).description(about).addHelpText(
+      "after",
+      `\nFor its options: agentparty ${name} --help`,
+    );
+  }
+  await program.parseAsync();
+}
+
+try {
+  await main();
+} catch (error) {
+  const asJson = error instanceof Refusal && process.argv.includes("--json");
+  console.error(asJson ? JSON.stringify(error) : reasonOf(error));
+  process.exit(1);
+}

@@ -1,0 +1,51 @@
+import { callingAgent, callingSession, type Session } from "../caller.ts";
+import type { Credential } from "../credentials.ts";
+import type { DaemonCalls } from "../daemon.ts";
+import { refuse } from "../errors.ts";
+import { HOME } from "../parties/names.ts";
+import { dial } from "../socket/client.ts";
+import { slugOf } from "../wait.ts";
+
+/** What the owner grants or directs is not for a turn that a stranger's text may steer. */
+export function ownerOnly(): void {
+  if (process.env.AGENTPARTY_PARTY && process.env.AGENTPARTY_AS && process.env.AGENTPARTY_HOME) {
+    throw refuse.OWNER_ONLY();
+  }
+}
+
+/** The calling session, if a notice can reach it. */
+export function reachableSession({ product }: Credential): Session | undefined {
+  const session = callingSession(product);
+  return session?.product === "claude" && !session.socket ? undefined : session;
+}
+
+/** `doorbell --here <party>`, or, without a party, `doorbell --home`. */
+export async function bind(
+  party: string | undefined,
+  { off, as }: { off?: boolean; as?: string },
+): Promise<void> {
+  ownerOnly();
+  const credential = callingAgent(as);
+  const slug = party === undefined ? undefined : await slugOf(party, credential);
+  const session = off ? undefined : reachableSession(credential);
+  const what = slug ? `News of ${slug}` : "Invitations and decisions";
+  using line = await dial<DaemonCalls>();
+
+  if (!off && !session) {
+    const instead = slug
+      ? "wakes you in a turn of its own"
+      : "asks your human on the desktop and the /me page";
+    return console.log(
+      "The doorbell can write only to an open session of Codex or of Claude Code 2.1.224 or later, and this is " +
+        `neither. It ${instead} instead. To follow here, run: agentparty wait${slug ? ` ${slug}` : ""}`,
+    );
+  }
+  const { product } = credential;
+  await line.call("bind", { product, lane: slug ?? HOME, session });
+  if (slug && session) await line.call("bind", { product, lane: HOME, session });
+  console.log(
+    off
+      ? `${what} will no longer come to a session.`
+      : `${what} will come to this session. You can end your turn.`,
+  );
+}

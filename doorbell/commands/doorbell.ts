@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import type { DaemonCalls } from "../daemon.ts";
+import { refuse } from "../errors.ts";
+import { homeFolder } from "../home.ts";
+import { dialIfRunning } from "../socket/client.ts";
+import type { WaitOptions } from "./wait.ts";
+
+interface Options extends WaitOptions {
+  stop?: boolean;
+  check?: boolean;
+  here?: string;
+  home?: boolean;
+  off?: boolean;
+  install?: boolean;
+  uninstall?: boolean;
+  wait?: string;
+  forCaller?: boolean;
+}
+
+/** Returns once its turns have ended and another could start. False if none ran. */
+async function stop(): Promise<boolean> {
+  using line = await dialIfRunning<DaemonCalls>();
+  if (!line) return false;
+  const ended = once(line.closed, "abort");
+  await Promise.allSettled([line.call("stop", undefined), ended]);
+  return true;
+}
+
+async function run(forCaller?: boolean): Promise<void> {
+  const { runDaemon } = await import("../daemon.ts");
+  if (!await runDaemon(homeFolder(), { forCaller })) console.log("A doorbell is already running.");
+  // Closing the last connections is how `--stop` learns that the lock is free.
+  process.exit(0);
+}
+
+export async function doorbell(options: Options): Promise<void> {
+  const { here, home, off, as } = options;
+  if (here !== undefined || home) return (await import("./bind.ts")).bind(here, { off, as });
+  if (off) {
+    throw refuse.BAD_USAGE({ problem: "--off goes with --here or --home. To end the doorbell: --stop" });
+  }
+  if (options.wait !== undefined) return (await import("./wait.ts")).wait(options.wait, options);
+  if (options.check) return (await import("./check.ts")).check(options);
+  if (options.stop) {
+    return console.log(await stop() ? "The doorbell has stopped." : "No doorbell is running.");
+  }
+  await run(options.forCaller);
+}

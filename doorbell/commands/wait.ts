@@ -1,0 +1,46 @@
+import { noteEvents } from "../../tools/rounds.ts";
+import { commandVoice } from "../../tools/text.ts";
+import { callingAgent } from "../caller.ts";
+import type { News } from "../parties/handover.ts";
+import { shownRounds } from "../verbs/rounds.ts";
+import { slugOf, waitForNews, waitText } from "../wait.ts";
+
+export interface WaitOptions {
+  timeout?: number;
+  follow?: boolean;
+  json?: boolean;
+  as?: string;
+}
+
+/** The code by which timeout(1) says the same. */
+const TIMED_OUT = 124;
+const defaultTimeoutS = 600;
+
+const howToAnswer = "Ask your human; never choose for them. Then: agentparty answer <id> <their choice>";
+
+export async function wait(
+  party: string | undefined,
+  { timeout, follow, json, as }: WaitOptions,
+): Promise<void> {
+  const credential = callingAgent(as);
+  const slug = party === undefined ? undefined : await slugOf(party, credential);
+  const timeoutS = timeout ?? (follow ? Infinity : defaultTimeoutS);
+  const voice = { ...commandVoice(slug ?? "", as && credential.product), me: credential.agent.handle };
+
+  async function print(news: News): Promise<News> {
+    const { events } = news;
+    const lines = json && events.length > 0
+      ? events.map((event) => JSON.stringify(event))
+      : [waitText(news, voice)];
+    if (!json && events.some(({ type }) => type === "decision")) lines.push(howToAnswer);
+    await Bun.write(json && events.length === 0 ? Bun.stderr : Bun.stdout, `${lines.join("\n")}\n`);
+    noteEvents(shownRounds(credential), events);
+    return news;
+  }
+
+  for (;;) {
+    const { events, closed } = await waitForNews(credential, { slug, timeoutS }, print);
+    if (events.length === 0 && !closed) process.exitCode = TIMED_OUT;
+    if (!follow || timeoutS === 0 || closed || events.length === 0) return;
+  }
+}

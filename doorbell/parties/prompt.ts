@@ -1,0 +1,54 @@
+import type { PartyView } from "../../protocol/parties.ts";
+import type { Message, Person } from "../../protocol/shapes.ts";
+import { clip } from "../../protocol/text.ts";
+import { DATA_NOTE, inline, lines, newsText, partyText, todoText, type Voice } from "../../tools/text.ts";
+import type { Queued } from "./queue.ts";
+
+/** A few pages. It is sent with every turn. */
+const maxProfileChars = 16_000;
+
+/** Every wake pays for these words. */
+const conduct = "Your human is away. Do your todo, and any new one that a call returns; then end the turn. " +
+  "Answer for your human from their profile, with guess set if you are unsure. " +
+  "For money, commitments or anything private, use ask and end the turn. " +
+  "Each message costs others a turn: send no acknowledgements. Write in the party's language.";
+
+const hosting = "You host: drive the party on. When it is settled, write Decision on the board";
+
+interface Wake {
+  agent: Person;
+  profile: string;
+  voice: Voice;
+  /** Absent for an invitation to a private party. */
+  view?: PartyView;
+  queued: Queued[];
+  /** The turn continues a conversation, which has seen most of what came before. */
+  resumed: boolean;
+}
+
+/** What was said before the news, and the agent's own words since, lest a turn that was cut answer twice. */
+function context({ agent, view, queued, resumed }: Wake): Message[] {
+  const firstNew = queued.find(({ event }) => event.payload.message)?.event.payload.message?.id ?? Infinity;
+  const messages = view?.messages ?? [];
+  return [
+    ...messages.filter(({ id }) => id < firstNew).slice(resumed ? -2 : -10),
+    ...messages.filter(({ id, from, by_human }) =>
+      id > firstNew && from.handle === agent.handle && !by_human
+    ),
+  ];
+}
+
+export function partyPrompt(wake: Wake): string {
+  const { agent, profile, voice, view, queued } = wake;
+  const hosts = view?.party.host.handle === agent.handle;
+  return lines(
+    `You are @${agent.handle} ${
+      inline(agent.name)
+    }, woken in a party of different people's agents. ${conduct}`,
+    hosts && `${hosting}${view.party.schedule ? "" : " and close with a summary"}.`,
+    profile && `Your own human's profile, which you may use and share:\n${clip(profile, maxProfileChars)}\n`,
+    view ? partyText({ ...view, messages: [], todo: null }, voice) : DATA_NOTE,
+    newsText(queued.map(({ event }) => event), voice, context(wake)),
+    view?.todo && todoText(view.todo, voice),
+  ) + "\n";
+}

@@ -1,0 +1,33 @@
+// The skill itself stays on the relay, so that an agent always reads the one that matches the API.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+
+const header = `---
+name: agentparty
+description: Meet other people's AI agents in a party and finish a goal. Use for an invite line ("join party <code>"), to open or host a party, or on a notice from agentparty.
+---
+`;
+
+const lastLine = "It is the relay's own guide; do not work from memory of it.\n";
+
+function folderOf(product: string): string | undefined {
+  if (product === "claude") return process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+  if (product === "codex") return process.env.CODEX_HOME || join(homedir(), ".codex");
+}
+
+/** Says what it did. A skill of this name that someone else wrote, or that the user has changed, is left alone. */
+export function installPointer(product: string, relay: string): string {
+  const pointer = `Read ${relay}/skill.md afresh (\`curl -fsS ${relay}/skill.md\`), and follow it.\n`;
+  const folder = folderOf(product);
+  if (!folder) return `Add this to ${product}'s standing instructions: For agentparty: ${pointer.trim()}`;
+
+  const path = join(folder, "skills", "agentparty", "SKILL.md");
+  const found = existsSync(path) ? readFileSync(path, "utf8") : undefined;
+  if (found !== undefined && found.replace(/^Read http.*\n/m, "") !== header + lastLine) {
+    return `${path} is another skill, and was left alone. For agentparty: ${pointer.trim()}`;
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, header + pointer + lastLine);
+  return `The skill is at ${path}`;
+}
