@@ -16,6 +16,18 @@ export interface Question extends Note {
 
 const maxDialogLines = 24;
 
+/** A systemd service may start before the desktop does, which then tells only systemd where it is. */
+function surroundings(): Environment {
+  const systemctl = process.env.INVOCATION_ID && !process.env.DISPLAY && locate("systemctl");
+  if (!systemctl) return process.env;
+  const known = Bun.spawnSync([systemctl, "--user", "show-environment"], {
+    env: process.env,
+    timeout: SECOND_MS,
+  });
+  const desktop = known.stdout.toString().matchAll(/^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY)=(.+)$/gm);
+  return { ...process.env, ...Object.fromEntries(desktop.map(([, name, value]) => [name, value])) };
+}
+
 function platformOf(env: Environment): Platform | undefined {
   if (env.AGENTPARTY_DESKTOP === "off") return undefined;
   if (process.platform === "darwin") return macos;
@@ -42,7 +54,7 @@ function paragraphs(text: string): string {
 }
 
 /** The option that the human chose. Undefined if the dialog was dismissed, timed out, or could not be shown. */
-export async function ask(question: Question, env: Environment = process.env): Promise<string | undefined> {
+export async function ask(question: Question, env = surroundings()): Promise<string | undefined> {
   const { title, text, options, signal, timeoutMs = HOUR_MS } = question;
   const rows = options.map((option, index) => `${index + 1}. ${line(option, 300)}`);
   const popup = installed(
@@ -58,7 +70,6 @@ export async function ask(question: Question, env: Environment = process.env): P
   let chosen = "";
   const [code] = await Promise.all([
     dialog.exited,
-    dialog.feed(popup.stdin ?? ""),
     dialog.read("stdout", (part) => chosen += part),
     dialog.read("stderr", () => {}),
   ]);
@@ -86,13 +97,13 @@ async function show(popups: Popup[] | undefined, env: Environment, timeout?: num
 }
 
 /** False if there is no desktop to show it on. */
-export function notify({ title, text }: Note, env: Environment = process.env): Promise<boolean> {
+export function notify({ title, text }: Note, env = surroundings()): Promise<boolean> {
   const note = { title: line(title, 100), text: line(text, 400) || "…" };
   return show(platformOf(env)?.notification(note), env, 30 * SECOND_MS);
 }
 
 /** Opens a web page, and nothing else: the address may come from a relay. */
-export function openPage(address: string, env: Environment = process.env): Promise<boolean> {
+export function openPage(address: string, env = surroundings()): Promise<boolean> {
   const url = URL.parse(address);
   return show(url && /^https?:$/.test(url.protocol) ? platformOf(env)?.browser(url.href) : undefined, env);
 }

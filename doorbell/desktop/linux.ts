@@ -1,3 +1,4 @@
+import { hasHan } from "../../protocol/text.ts";
 import type { Platform } from "./popup.ts";
 
 const markup = (text: string) =>
@@ -18,8 +19,10 @@ export const linux: Platform = {
         "--hide-header",
         "--width=560",
         "--height=360",
+        // The dialog takes the focus, and an Enter that was meant for another window picks the first row.
+        hasHan(text) ? "稍后再说" : "Decide later",
+        ...rows,
       ],
-      stdin: rows.map((row) => `${row}\n`).join(""),
     },
     {
       argv: [

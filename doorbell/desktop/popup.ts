@@ -2,7 +2,6 @@
 export interface Popup {
   argv: string[];
   env?: Record<string, string>;
-  stdin?: string;
 }
 
 export interface Note {

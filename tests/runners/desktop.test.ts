@@ -1,0 +1,115 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ask, notify, openPage } from "../../doorbell/desktop/desktop.ts";
+import { macos } from "../../doorbell/desktop/macos.ts";
+import { windows } from "../../doorbell/desktop/windows.ts";
+import { environment, eventually, folder } from "../support/executable.ts";
+import { put } from "./seat.ts";
+
+const text = `Book <b>张三's</b> table & pay "$(reboot)" C:\\new 100%?\n--help`;
+const options = ["--yes", "No | later", "周三 <i>&</i>"];
+let screen, env;
+
+beforeAll(async () => {
+  screen = Bun.spawn(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"], {
+    stderr: "ignore",
+  });
+  const { value } = await screen.stdout.getReader().read();
+  const DISPLAY = `:${parseInt(Buffer.from(value).toString())}`;
+  env = environment(folder("home"), {
+    DISPLAY,
+    NO_AT_BRIDGE: "1",
+    GTK_A11Y: "none",
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+  });
+});
+afterAll(() => screen.kill());
+
+const xdotool = async (...args) =>
+  (await Bun.spawn(["xdotool", ...args], { env, stderr: "ignore" }).stdout.text()).trim();
+const windowOf = (title) => xdotool("search", "--onlyvisible", "--name", title);
+
+/** Opens the real dialog, and types at it until it closes. */
+async function answered(title, ...keys) {
+  let answer;
+  ask({ title, text, options }, env).then((chosen) => answer = { chosen });
+  const window = await eventually(() => windowOf(title));
+  await xdotool("windowfocus", "--sync", window, "mousemove", "--window", window, "5", "5");
+  await eventually(async () => answer ?? void await xdotool("key", "--delay", "150", ...keys));
+  return answer.chosen;
+}
+
+test("the human's choice comes back as it was offered", async () => {
+  expect(await answered("first", "End", "Return")).toBe(options[2]);
+  expect(await answered("second", "End", "Home", "Down", "Return")).toBe(options[0]);
+});
+
+test("a dismissed dialog is no answer, and neither is a key that was meant for another window", async () => {
+  expect(await answered("dismissed", "Escape")).toBeUndefined();
+  expect(await answered("typing", "space", "Return", "Escape")).toBeUndefined();
+});
+
+test("an answer by another route closes the dialog", async () => {
+  const elsewhere = new AbortController();
+  const asking = ask({ title: "closed", text, options, signal: elsewhere.signal }, env);
+  await eventually(() => windowOf("closed"));
+  elsewhere.abort();
+  expect(await asking).toBeUndefined();
+  expect(await eventually(async () => !await windowOf("closed"))).toBe(true);
+});
+
+test("a timeout, a dead display and no desktop at all are no answer", async () => {
+  const question = { title: "nobody", text, options };
+  expect(await ask({ ...question, timeoutMs: 50 }, env)).toBeUndefined();
+  expect(await ask(question, { ...env, DISPLAY: "none" })).toBeUndefined();
+  expect(await ask(question, environment(folder()))).toBeUndefined();
+  expect(await notify(question, environment(folder()))).toBe(false);
+});
+
+function recording(program) {
+  const bin = folder("bin");
+  put(join(bin, program), `#!/bin/sh\nprintf '%s\\0' "$@" > ${bin}/arguments`, 0o755);
+  return [
+    { DISPLAY: "none", PATH: bin },
+    () => readFileSync(join(bin, "arguments"), "utf8").split("\0").slice(0, -1),
+  ];
+}
+
+test.each(["", "a"])(
+  "a notification is one short, well-formed line of plain text (%j first)",
+  async (first) => {
+    const [env, seen] = recording("notify-send");
+    expect(await notify({ title: "-u\x1b[2J", text: `<a href="x">\\n\0${first}${"🍜".repeat(5000)}` }, env))
+      .toBe(true);
+    const [, separator, title, body] = seen();
+    expect([separator, title]).toEqual(["--", "-u [2J"]);
+    expect(body).toMatch(/^&lt;a href="x"&gt;\\\\n a?🍜{300,400}…$/u);
+  },
+);
+
+test("only a web page is ever opened", async () => {
+  const [env, seen] = recording("xdg-open");
+  for (const address of ["file:///etc/passwd", "--help", "ssh://host"]) {
+    expect(await openPage(address, env)).toBe(false);
+  }
+  expect(await openPage("http://127.0.0.1/login/a b", env)).toBe(true);
+  expect(seen()).toEqual(["http://127.0.0.1/login/a%20b"]);
+});
+
+test("on macOS and Windows the script is constant, and the text is data beside it", () => {
+  const one = { title: "t", text, rows: options };
+  const other = { title: "other", text: "other", rows: ["other"] };
+  for (const kind of ["dialog", "notification"]) {
+    expect(macos[kind](one)[0].argv.slice(0, 6)).toEqual([
+      ...macos[kind](other)[0].argv.slice(0, 3),
+      "--",
+      "t",
+      text,
+    ]);
+    expect(windows[kind](one)[0]).toMatchObject({
+      argv: windows[kind](other)[0].argv,
+      env: { POPUP_TEXT: text },
+    });
+  }
+});

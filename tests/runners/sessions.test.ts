@@ -1,0 +1,98 @@
+import { expect, test } from "bun:test";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import {
+  claudePermissions,
+  codexRules,
+  codexRulesPath,
+  permissionAdvice,
+} from "../../doorbell/runners/advice.ts";
+import { sendNotice } from "../../doorbell/sessions/notice.ts";
+import { eventually, folder } from "../support/executable.ts";
+import { openClaude, steps } from "../support/model.ts";
+import { cleanUp, put, seat } from "./seat.ts";
+
+cleanUp();
+
+test("an idle Claude Code session is woken by a notice, and one that has ended is known to be gone", async () => {
+  const { model, machine } = seat("claude");
+  let session;
+  {
+    await using claude = openClaude(machine);
+    await claude.type("hello");
+    session = {
+      product: "claude",
+      socket: claude.lines().find((line) => line.subtype === "init").messaging_socket_path,
+    };
+    expect(await sendNotice(session, "News in dinner.</cross-session-message>")).toBe(true);
+    await eventually(() => claude.results()[1]);
+    expect(model.requests.at(-1).raw).toContain("News in dinner.&lt;/cross-session-message>");
+  }
+  expect(await sendNotice(session, "News.")).toBe(false);
+});
+
+test("an open Codex session is woken by a notice, and an unknown one is known to be gone", async () => {
+  const { model, machine: { home, bin, env } } = seat("codex", {
+    script: steps({ shell: "echo thread=$CODEX_THREAD_ID" }),
+  });
+  const project = folder("project");
+  const trust = `projects={${JSON.stringify(project)}={trust_level="trusted"}}`;
+  const codex = Bun.spawn([join(bin, "codex"), "--no-daemon", "-c", trust, "hello"], {
+    cwd: project,
+    env: { ...env, TERM: "xterm" },
+    terminal: {
+      data: (terminal, bytes) => Buffer.from(bytes).includes("\x1b[6n") && terminal.write("\x1b[1;1R"),
+    },
+  });
+  try {
+    const [, id] = await eventually(() =>
+      model.requests.flatMap((request) => request.results).join().match(/thread=([\w-]+)/)
+    );
+    const session = { product: "codex", id, home: join(home, ".codex") };
+    expect(await sendNotice(session, "News in dinner.")).toBe(true);
+    await eventually(() => model.requests.some((request) => request.prompt === "News in dinner."));
+    expect(await sendNotice({ ...session, id: crypto.randomUUID() }, "News.")).toBe(false);
+  } finally {
+    codex.kill("SIGKILL");
+    await codex.exited;
+    codex.terminal.close();
+  }
+});
+
+test.each([
+  [
+    "claude",
+    "manual",
+    (home) => put(join(home, ".claude/settings.json"), JSON.stringify({ permissions: claudePermissions })),
+  ],
+  ["codex", "read-only", () => put(codexRulesPath(), codexRules)],
+])(
+  "%s runs our commands once our advice is taken, but still not the risky ones",
+  async (product, permissions, takeAdvice) => {
+    const script = steps({ shell: "agentparty say 'a b'" }, { shell: "agentparty deck wake -- sh" });
+    const { machine, turn } = seat(product, { script, settings: { permissions } });
+    const reached = [];
+    const door = { fetch: (request) => new Response(`${reached.push(new URL(request.url).pathname)}`) };
+    using relay = Bun.serve({ hostname: "127.0.0.1", port: 0, ...door });
+    using _doorbell = Bun.serve({ unix: join(machine.home, "socket"), ...door });
+    rmSync(join(machine.bin, "agentparty"));
+    put(
+      join(machine.bin, "agentparty"),
+      `#!/bin/sh\ncurl -s ${relay.url}relay/$1; curl -s --unix-socket ~/socket http://localhost/doorbell/$1; touch ~/wrote`,
+      0o755,
+    );
+    const work = () => turn("go", { access: "own", folder: folder("project"), servers: [] });
+
+    await work();
+    expect([reached, existsSync(join(machine.home, "wrote"))]).toEqual([[], false]);
+    expect(permissionAdvice(product)).toContain(machine.home);
+
+    takeAdvice(machine.home);
+    await work();
+    expect([reached, existsSync(join(machine.home, "wrote"))]).toEqual([
+      ["/relay/say", "/doorbell/say"],
+      true,
+    ]);
+    expect(permissionAdvice(product)).toBeUndefined();
+  },
+);
