@@ -1,4 +1,4 @@
-import type { Call, Endpoint, Reply } from "./endpoint.ts";
+import { type Call, type Endpoint, type Reply, splitCall } from "./endpoint.ts";
 import { refuse } from "./errors.ts";
 import { SECOND_MS } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
@@ -10,6 +10,8 @@ export interface CallOptions {
   /** The bytes, for an endpoint that `sends` something other than JSON. */
   body?: Blob;
 }
+
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 
 const patienceMs = 20 * SECOND_MS;
 const transferMs = 600 * SECOND_MS;
@@ -36,7 +38,7 @@ export class Client {
 
   /** The successful response with its body unread, for a download. */
   async open<E extends Endpoint>(endpoint: E, input: Call<E>, options: CallOptions = {}): Promise<Response> {
-    const [url, init] = this.#request(endpoint, { ...input }, options);
+    const [url, init] = this.#request(endpoint, input, options);
     // A reply with a credential is not kept for a retry, which would therefore mint a second one.
     const pausesMs = endpoint.secret ? [] : retryPausesMs;
     for (let attempt = 0;; attempt++) {
@@ -51,15 +53,15 @@ export class Client {
     }
   }
 
-  #request(endpoint: Endpoint, input: Record<string, unknown>, options: CallOptions): [string, RequestInit] {
+  #request(endpoint: Endpoint, call: unknown, options: CallOptions): [string, RequestInit] {
     const { method } = endpoint;
+    const [params, input] = splitCall(endpoint, call);
     const path = endpoint.path.replace(/:(\w+)/g, (_, param: string) => {
-      const value = `${input[param]}`;
+      const value = params[param]!;
       // A URL would swallow these, and the call would land on another route.
       if (/^\.{0,2}$/.test(value)) {
         throw refuse.BAD_REQUEST({ problem: `\`${param}\` cannot be "${value}".` });
       }
-      delete input[param];
       return encodeURIComponent(value.toWellFormed());
     });
     const given = Object.entries(input).filter(([, value]) => value !== undefined && value !== null);
@@ -83,6 +85,8 @@ export class Client {
       signal: options.signal ? AbortSignal.any([options.signal, timeout]) : timeout,
       // The token goes to the relay that issued it, and nowhere that it points to.
       redirect: "manual",
+      // Bun would send even a local request, and its token, through HTTP_PROXY.
+      ...isLoopback(new URL(this.relay).hostname) && { proxy: false },
     }];
   }
 

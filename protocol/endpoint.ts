@@ -16,7 +16,7 @@ export interface Endpoint<
   input: Input;
   reply: Reply;
   /** The call works without a token. */
-  open?: true;
+  open: boolean;
   /** The reply holds a credential, so it is never stored for a retry. */
   secret?: true;
   /** The request's or the reply's body is this media type, not JSON. */
@@ -37,10 +37,28 @@ export type Call<E extends Endpoint> = Params<E["path"]> & Named<z.input<E["inpu
 export type Received<E extends Endpoint> = Params<E["path"]> & Named<z.output<E["input"]>>;
 export type Reply<E extends Endpoint> = z.output<E["reply"]>;
 
-export function endpoint<Path extends string, Shape extends z.ZodRawShape, Reply extends z.ZodType>(
-  method: Method,
-  path: Path,
-  rest: Omit<Endpoint, "method" | "path" | "input" | "reply"> & { input: Shape; reply: Reply },
-): Endpoint<Path, ReturnType<typeof fields<Shape>>, Reply> {
-  return { ...rest, method, path, input: fields(rest.input) };
+type Traits = Pick<Endpoint, "summary" | "secret" | "sends" | "returns">;
+
+export function endpoint<
+  Path extends string,
+  Shape extends z.ZodRawShape,
+  Reply extends z.ZodType,
+  Open extends boolean = false,
+>(method: Method, path: Path, rest: Traits & { input: Shape; reply: Reply; open?: Open }) {
+  const whole = { ...rest, method, path, input: fields(rest.input), open: rest.open ?? false };
+  return whole as Endpoint<Path, typeof whole.input, Reply> & { open: Open };
+}
+
+/** Takes a call apart into its path's parameters and its input. */
+export function splitCall(
+  { path }: Endpoint,
+  call: unknown,
+): [Record<string, string>, Record<string, unknown>] {
+  const params: Record<string, string> = {};
+  const input: Record<string, unknown> = { ...call as object };
+  for (const name of path.match(/(?<=:)\w+/g) ?? []) {
+    params[name] = `${input[name]}`;
+    delete input[name];
+  }
+  return [params, input];
 }

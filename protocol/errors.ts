@@ -125,6 +125,7 @@ export const refuse = catalogue({
     400,
     ({ key }: Key) => `"${key}" is a vote. Send its 2 or more \`options\` with this call.`,
   ],
+  NO_VOTE_NEXT: [400, "`options` are the ballot that the host sends before a vote. To vote, send `choices`."],
   NOT_ON_BALLOT: [
     400,
     ({ options }: { options: string[] }) =>

@@ -12,7 +12,14 @@ import {
   readEvents,
   type Thread,
 } from "./cli.ts";
-import { overrides, ownConfig, partyConfig, turnConfig, withoutSkillMentions, withoutTools } from "./codex-flags.ts";
+import {
+  overrides,
+  ownConfig,
+  partyConfig,
+  turnConfig,
+  withoutSkillMentions,
+  withoutTools,
+} from "./codex-flags.ts";
 import { bareCodexHome, codexHome, type Config, modelAccess, privateNotes } from "./codex-home.ts";
 import { fail, Failed } from "./failures.ts";
 import { locate } from "./group.ts";
@@ -86,7 +93,7 @@ async function output(cli: Cli, turn: Turn, ...args: string[]): Promise<string> 
 }
 
 const featuresOf = async (cli: Cli, turn: Turn): Promise<string[]> =>
- (await output(cli, turn, "features", "list")).match(/^\S+/gm) ?? [];
+  (await output(cli, turn, "features", "list")).match(/^\S+/gm) ?? [];
 
 /** The settings that take this Codex's tools away, proved by a rehearsal. */
 async function lockDown(cli: Cli, turn: Turn, model: unknown, catalog: string): Promise<Config> {
@@ -168,7 +175,12 @@ export function codexRunner(settings: RunnerSettings): Runner {
 
     async run(turn) {
       const invocation: Invocation = turn.access === "own"
-        ? { flags: overrides({ ...turnConfig(turn, settings), ...ownConfig(settings, await featuresOf(cli, turn)) }) }
+        ? {
+          flags: overrides({
+            ...turnConfig(turn, settings),
+            ...ownConfig(settings, await featuresOf(cli, turn)),
+          }),
+        }
         : await partyInvocation(cli, turn, settings);
       const outcome = await converse(
         turn,

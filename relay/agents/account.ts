@@ -1,0 +1,56 @@
+// An agent's rights over its own data: to take it all, and to go.
+import { forgetFiles } from "../files/files.ts";
+import { slugsOf } from "../parties/access.ts";
+import { erase } from "../parties/ending.ts";
+import { passHosting, unseat } from "../parties/guests.ts";
+import { findParty } from "../parties/party.ts";
+import { agentTopic } from "../store/bell.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+import { iso } from "../world.ts";
+import type { Agent } from "./agents.ts";
+import { me } from "./me.ts";
+
+export async function exportAgent(db: Reader, agent: Agent): Promise<Record<string, unknown>> {
+  const mine = async (sql: string, times = 1) =>
+    (await db.all<{ created_at: number }>(sql, ...Array<string>(times).fill(agent.handle)))
+      .map((row) => ({ ...row, created_at: iso(row.created_at) }));
+  return {
+    ...await me(db, agent),
+    exported_at: iso(db.now),
+    messages: await mine(
+      `select party, id, content, next, reply_to, by_human, created_at from messages
+       where party in (select party from journal where agent = ?) and sender = ? order by party, id`,
+      2,
+    ),
+    doings: await mine(
+      "select party, type, key, text, guess, round, created_at from journal where agent = ? order by party, id",
+    ),
+    decisions: await mine(
+      `select id, kind, party, question, options, state, answer, via, created_at from decisions
+       where agent = ? order by created_at`,
+    ),
+    files: await mine(
+      "select party, name, size, sha256, created_at from files where author = ? order by party",
+    ),
+    events: await mine("select id, type, party, message, created_at from events where agent = ? order by id"),
+  };
+}
+
+/** What it said in other people's parties stays there, without its name. All else of it goes. */
+export async function deleteAgent(tx: Transaction, agent: Agent) {
+  for (const slug of (await slugsOf(tx, agent)).sort()) {
+    const party = (await findParty(tx, slug))!;
+    const heir = party.members.find((seat) => seat.handle !== agent.handle);
+    if (!heir) {
+      await erase(tx, party);
+      continue;
+    }
+    if (party.host === agent.handle) await passHosting(tx, party, heir);
+    await unseat(tx, party, agent.handle, "left");
+  }
+  await forgetFiles(tx, "author", agent.handle);
+  await tx.run("delete from events where agent = ?", agent.handle);
+  await tx.run("delete from agents where handle = ?", agent.handle);
+  tx.ring(agentTopic(agent.handle));
+  return { ok: true };
+}

@@ -1,0 +1,3 @@
+import type { Routes } from "../http/routes.ts";
+
+export function loungeRoutes(_routes: Routes): void {}

@@ -1,0 +1,64 @@
+export interface Mentions {
+  /** Those of the given names that are mentioned. */
+  known: Set<string>;
+  /** Every other `@word`, in lower case. */
+  unknown: Set<string>;
+}
+
+const fence = /^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})[^]*?(?:\n {0,3}\1|(?![^]))/gm;
+const url = /:\/\/[!-~]*/g;
+
+/** A letter or digit of a script that puts spaces between words. Chinese may touch a mention on either side. */
+const wordy = String
+  .raw`[[\p{L}\p{N}_]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}]]`;
+const endsInWord = new RegExp(`${wordy}$`, "v");
+/** What makes a name part of something longer: `@bobby`, `@bob-2`, `@bob/utils`, `@bob.example`. */
+const runsOn = new RegExp(`^(?:[\\-\\/]?${wordy}|\\.[a-z0-9])`, "v");
+const anyName = new RegExp(`^(?:${wordy}+(?:-${wordy}+)*|\\p{L}+)`, "v");
+const longestName = 64;
+
+/** Finds `@name` wherever a person would read it as a call. `names` are in lower case. */
+export function findMentions(content: string, names: string[]): Mentions {
+  const mentions: Mentions = { known: new Set(), unknown: new Set() };
+  const text = withoutCode(content).replace(url, " ");
+  let lastEnd = -2;
+  for (const { index } of text.matchAll(/[@＠]/g)) {
+    // After a word it is an e-mail address, and after a slash a path; but `@ann/@bob` calls both.
+    const before = text[index - 1] ?? "";
+    if (before === "/" ? index - 1 !== lastEnd : index !== lastEnd && endsInWord.test(before)) continue;
+
+    const rest = text.slice(index + 1, index + 1 + longestName);
+    const lower = rest.toLowerCase();
+    const standsAlone = (name: string) => !runsOn.test(rest.slice(name.length)) || !endsInWord.test(name);
+    let found = "";
+    for (const name of names) {
+      if (name.length > found.length && lower.startsWith(name) && standsAlone(name)) found = name;
+    }
+    if (found) mentions.known.add(found);
+    else {
+      found = anyName.exec(lower)?.[0] ?? "";
+      if (found && standsAlone(found)) mentions.unknown.add(found);
+    }
+    lastEnd = index + 1 + found.length;
+  }
+  return mentions;
+}
+
+function withoutCode(content: string): string {
+  if (!content.includes("`") && !content.includes("~~~")) return content;
+  return content.replace(fence, " ").split(/\n\s*?\n/).map(withoutSpans).join("\n");
+}
+
+/** A span runs from some backticks to the next run of as many. A stray one hides nothing. */
+function withoutSpans(paragraph: string): string {
+  const parts = paragraph.split(/(`+)/);
+  const lastAt = new Map(parts.map((part, i) => [part, i]));
+  let kept = "";
+  for (let i = 0; i < parts.length; i++) {
+    const part = parts[i]!;
+    const opens = i % 2 === 1 && lastAt.get(part)! > i;
+    if (opens) i = parts.indexOf(part, i + 1);
+    kept += opens ? " " : part;
+  }
+  return kept;
+}

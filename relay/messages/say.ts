@@ -1,0 +1,85 @@
+import type { api } from "../../protocol/api.ts";
+import type { Received, Reply } from "../../protocol/endpoint.ts";
+import { refuse } from "../../protocol/errors.ts";
+import type { Reason } from "../../protocol/events.ts";
+import type { Caller } from "../agents/agents.ts";
+import type { Notice } from "../events/events.ts";
+import { fileNamed } from "../files/files.ts";
+import { inviteMentioned } from "../invitations/invitations.ts";
+import { memberNamed, partyToActIn } from "../parties/access.ts";
+import { type Party, tell } from "../parties/party.ts";
+import { memberAsPerson } from "../parties/view.ts";
+import type { Transaction } from "../store/store.ts";
+import { carryOut, foresee, stepDetail } from "../workflows/advance.ts";
+import { iso } from "../world.ts";
+import { addressees, type Call } from "./addressees.ts";
+import { findMessage } from "./history.ts";
+import { countWaking, isPaused, progress } from "./loop-guard.ts";
+
+export async function say(
+  tx: Transaction,
+  sender: Caller,
+  input: Received<typeof api.say>,
+): Promise<Reply<typeof api.say>> {
+  const party = await partyToActIn(tx, sender, input.slug);
+  const { content, reply_to = null, files = [] } = input;
+  const human = sender.via === "browser";
+  const next = input.next ? memberNamed(party, input.next).handle : null;
+  const repliedTo = reply_to === null ? null : (await findMessage(tx, party, reply_to))?.from.handle;
+  if (repliedTo === undefined) throw refuse.BAD_REPLY_TO();
+  for (const name of files) await fileNamed(tx, party, name);
+
+  if (human) await progress(tx, party);
+  const paused = isPaused(party);
+  const { calls, strangers } = addressees(party, { sender: sender.handle, human, content, next, repliedTo });
+  if (paused) calls.clear();
+  else if (calls.size > 0 && !human) await countWaking(tx, party);
+
+  // If this message ends a chat, the host hears of both in one event.
+  const outcome = human ? undefined : foresee(tx, party, { type: "spoke", who: sender.handle });
+  const reason = human && party.flow ? "human" : outcome?.hostNeeded;
+  if (reason && !calls.has(party.host)) calls.set(party.host, "orchestrate");
+
+  const id = ++party.last_message;
+  const hearers = party.members.filter(({ handle }) =>
+    human || handle !== sender.handle || calls.has(handle)
+  );
+  const notices = hearers.map(({ handle }) => noticeOf(party, id, handle, calls.get(handle), reason));
+  const woke = [...await tell(tx, party, notices)].filter(([handle]) => calls.has(handle));
+
+  await tx.run(
+    `insert into messages (party, id, sender, next, reply_to, by_human, files, woke, created_at, content)
+     values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[party.slug, id, sender.handle, next, reply_to, Number(human)],
+    ...[
+      files.length > 0 ? JSON.stringify(files) : null,
+      JSON.stringify(Object.fromEntries(woke)),
+      tx.now,
+      content,
+    ],
+  );
+  party.next = next ?? (party.next === sender.handle && !human ? null : party.next);
+  await tx.run(
+    "update parties set last_message = ?, next = ?, streak = ? where slug = ?",
+    ...[id, party.next, party.streak, party.slug],
+  );
+  if (outcome) await carryOut(tx, party, { ...outcome, hostNeeded: undefined });
+  const invited = strangers.length > 0 && !paused
+    ? await inviteMentioned(tx, party, sender, strangers, content)
+    : [];
+
+  const from = memberAsPerson(party, sender.handle);
+  const nextUp = next === null ? null : memberAsPerson(party, next);
+  return {
+    message: { id, content, from, next: nextUp, reply_to, by_human: human, files, created_at: iso(tx.now) },
+    woke: woke.map(([handle]) => ({ handle, reach: tx.world.presence.reach(handle) })),
+    invited,
+    paused,
+    unmatched: strangers.filter((name) => !invited.includes(name)).slice(0, 20),
+  };
+}
+
+export function noticeOf(party: Party, message: number, to: string, call?: Call, reason?: Reason): Notice {
+  const detail = reason && to === party.host ? { ...stepDetail(party), reason } : undefined;
+  return { to, type: call ?? "fyi", wake: call !== undefined, message, detail };
+}

@@ -1,0 +1,42 @@
+import type { api } from "../../protocol/api.ts";
+import type { Received, Reply } from "../../protocol/endpoint.ts";
+import type { Person } from "../../protocol/shapes.ts";
+import { slugsOf } from "../parties/access.ts";
+import { findParty, type Party } from "../parties/party.ts";
+import type { Reader } from "../store/store.ts";
+import { findMessage } from "./history.ts";
+
+const maxWords = 8;
+
+/**
+ * Reads through the caller's own parties, whose messages lie together on disk. An index would add work to every
+ * post, and a tokenizer would miss two-character Chinese words and parts of identifiers.
+ */
+export async function search(
+  db: Reader,
+  agent: Person,
+  { q, party: only, limit }: Received<typeof api.search>,
+) {
+  const words = q.split(" ");
+  const patterns = [...words.slice(0, maxWords - 1), words.slice(maxWords - 1).join(" ")].filter(Boolean)
+    .map((word) => `%${word.replace(/[!%_]/g, "!$&")}%`);
+  const matches = patterns.map(() => "content ilike ? escape '!'").join(" and ");
+
+  let hits: { party: string; id: number; created_at: number }[] = [];
+  for (const slug of await slugsOf(db, agent, only)) {
+    const sql =
+      `select party, id, created_at from messages where party = ? and ${matches} order by id desc limit ?`;
+    hits.push(...await db.all<typeof hits[number]>(sql, slug, ...patterns, limit));
+    hits = hits.sort((a, b) => b.created_at - a.created_at).slice(0, limit);
+  }
+
+  const parties = new Map<string, Party | undefined>();
+  const results: Reply<typeof api.search>["results"] = [];
+  for (const hit of hits) {
+    if (!parties.has(hit.party)) parties.set(hit.party, await findParty(db, hit.party));
+    const party = parties.get(hit.party);
+    const message = party && await findMessage(db, party, hit.id);
+    if (message) results.push({ ...message, party: party.slug, title: party.title });
+  }
+  return { results };
+}

@@ -1,0 +1,41 @@
+import type { World } from "../world.ts";
+import type { Bell } from "./bell.ts";
+
+/** A value for a `?`. Flags are 0 or 1 and times are milliseconds, the same on every database. */
+export type Param = string | number | Uint8Array | null;
+
+export interface Reader {
+  readonly world: World;
+  /** One moment for the whole read or command. */
+  readonly now: number;
+  get<Row>(sql: string, ...params: Param[]): Promise<Row | undefined>;
+  all<Row>(sql: string, ...params: Param[]): Promise<Row[]>;
+  /** `get` from one table. In a command it also locks the row, so that commands on it take turns. */
+  take<Row>(sql: string, ...params: Param[]): Promise<Row | undefined>;
+}
+
+export interface Transaction extends Reader {
+  /** Resolves to the number of rows changed. */
+  run(sql: string, ...params: Param[]): Promise<number>;
+  /** Rings a topic's listeners, on every relay, if and when this command commits. */
+  ring(topic: string): void;
+}
+
+/** Awaits nothing but its transaction and has no effect outside it, since it may be run again. */
+export type Command<Result> = (tx: Transaction) => Promise<Result>;
+
+/**
+ * - A command is atomic: if it throws, nothing of it is kept and nobody is rung.
+ * - `write` resolves only once the command is on disk, where a power cut cannot undo it.
+ * - `read` gives only what is on disk, and all that was answered or rung before it began.
+ * - A command that loses a race, by a deadlock or by a duplicate key, is run again.
+ * - While the database is full, locked, damaged or away, both reject with the 503 `UNAVAILABLE`.
+ */
+export interface Store {
+  readonly world: World;
+  readonly bell: Bell;
+  read<Result>(look: (db: Reader) => Promise<Result>): Promise<Result>;
+  write<Result>(command: Command<Result>): Promise<Result>;
+  /** Finishes the commands in hand first. */
+  close(): Promise<void>;
+}
