@@ -5,6 +5,7 @@ import { agentRoutes } from "./agents/routes.ts";
 import { downloadRoutes } from "./downloads/routes.ts";
 import { eventRoutes } from "./events/routes.ts";
 import { fileRoutes } from "./files/routes.ts";
+import { guideRoutes } from "./guides/routes.ts";
 import { onError, refusalResponse } from "./http/failure.ts";
 import { Routes } from "./http/routes.ts";
 import { loginRoutes } from "./logins/routes.ts";
@@ -37,6 +38,7 @@ export function createRoutes(store: Store, settings: Settings): Routes {
   loungeRoutes(routes);
   loginRoutes(routes);
   mcpRoutes(routes);
+  guideRoutes(routes);
   downloadRoutes(routes);
   pageRoutes(routes);
   return routes;
