@@ -1,6 +1,7 @@
 // The laptop's commands. Each loads its code only when it runs, so that a short one starts quickly.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { reasonOf } from "./doorbell/errors.ts";
+import { addInstallCommands } from "./doorbell/install/commands.ts";
 import { Refusal } from "./protocol/refusal.ts";
 import { version } from "./protocol/version.ts";
 
@@ -82,6 +83,11 @@ program.command("notify [url]")
   .option("--off", "Push nothing")
   .action(async (url, options) => (await import("./doorbell/commands/notify.ts")).notify(url, options));
 
+program.command("deck")
+  .description("Delegate to another agent on this machine, or sleep until a job ends");
+
+addInstallCommands(program);
+
 /** server.ts runs these itself. They are here only to be listed. */
 const relayCommands = {
   serve: "Run a relay",
@@ -93,6 +99,8 @@ const relayCommands = {
 
 async function main(): Promise<void> {
   const first = process.argv[2];
+  // The deck reads its own words, and fails in JSON.
+  if (first === "deck") return (await import("./doorbell/deck/cli.ts")).deck(process.argv.slice(3));
   // The API's verbs bring all of its schemas with them.
   if (first !== "--version" && !program.commands.some((command) => command.name() === first)) {
     (await import("./doorbell/verbs/index.ts")).addVerbs(program);

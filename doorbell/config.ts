@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { fields, integer, parse } from "../protocol/fields.ts";
+import { deckSettings } from "./deck/settings.ts";
 import { reasonOf, refuse } from "./errors.ts";
 import { runnersSettings } from "./runners/settings.ts";
 
@@ -27,6 +28,7 @@ const Config = z.object({
     /** `full` and `present_done` mostly pass by themselves, and are not worth a turn before this. */
     settle_s: seconds.default(600),
   }).prefault({}),
+  ...deckSettings,
 });
 export type Config = z.output<typeof Config>;
 

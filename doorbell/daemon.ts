@@ -7,6 +7,7 @@ import { flatten } from "../protocol/text.ts";
 import { version } from "../protocol/version.ts";
 import type { Session } from "./caller.ts";
 import { systemClock } from "./clock.ts";
+import { Deck } from "./deck/deck.ts";
 import { ask, notify } from "./desktop/desktop.ts";
 import { reasonOf } from "./errors.ts";
 import { privateFolder } from "./home.ts";
@@ -56,7 +57,7 @@ export async function runDaemon(home: string, { forCaller = false } = {}): Promi
 
   const machine = new Machine(home, surroundings(home));
   const { log } = machine.outside;
-  const sources: Source[] = [new Parties(machine)];
+  const sources: Source[] = [new Parties(machine), new Deck(machine)];
   const stopped = Promise.withResolvers<void>();
   const stop = () => stopped.resolve();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);

@@ -1,19 +1,61 @@
+// With no arguments, builds dist/agentparty. With targets, or `all`, builds those into dist/releases.
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { releaseName, targets, thisTarget } from "../protocol/targets.ts";
 
 const root = join(import.meta.dir, "..");
 
-await Bun.build({
-  entrypoints: [join(root, "server.ts")],
-  root,
-  format: "esm",
-  splitting: true,
-  minify: true,
-  bytecode: true,
-  compile: {
-    outfile: join(root, "dist", "agentparty"),
-    // The program runs inside other people's projects, whose files must not configure it.
-    autoloadDotenv: false,
-    autoloadBunfig: false,
-  },
-});
-console.log("Built dist/agentparty");
+async function compile(outfile: string, other?: Bun.CompileBuildOptions): Promise<void> {
+  await Bun.build({
+    entrypoints: [join(root, "server.ts")],
+    root,
+    format: "esm",
+    splitting: true,
+    minify: true,
+    bytecode: true,
+    compile: {
+      ...other,
+      outfile: join(root, outfile),
+      // The program runs inside other people's projects, whose files must not configure it.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+    },
+  });
+  console.log(`Built ${outfile}`);
+}
+
+/** Bun for another system. It comes through npm, which honours the user's registry, and must match the lock file. */
+async function runtimeFor(target: string): Promise<string> {
+  const name = `@oven/bun-${target.replace("arm64", "aarch64")}`;
+  const folder = join(root, "node_modules", ".cache", "runtimes", `${target}-${Bun.version}`);
+  const runtime = join(folder, "package", "bin", target.startsWith("windows") ? "bun.exe" : "bun");
+  if (existsSync(runtime)) return runtime;
+
+  mkdirSync(folder, { recursive: true });
+  const packed = await Bun.$`npm pack --silent ${`${name}@${Bun.version}`}`.cwd(folder).text();
+  const tarball = Bun.file(join(folder, packed.trim()));
+  const bytes = await tarball.bytes();
+  await tarball.delete();
+  if (
+    !(await Bun.file(join(root, "bun.lock")).text()).includes(`sha512-${Bun.SHA512.hash(bytes, "base64")}`)
+  ) {
+    throw new Error(`${name} is not the package that bun.lock names.`);
+  }
+  await new Bun.Archive(bytes).extract(folder);
+  return runtime;
+}
+
+const asked = process.argv.slice(2).flatMap((name) => name === "all" ? targets : [name]);
+const unknown = asked.find((name) => !targets.some((target) => target === name));
+if (unknown) {
+  console.error(`There is no target "${unknown}". Use all, or any of: ${targets.join(", ")}.`);
+  process.exit(1);
+}
+
+if (asked.length === 0) await compile("dist/agentparty");
+for (const target of asked) {
+  const other = target === thisTarget
+    ? undefined
+    : { target: `bun-${target}` as Bun.Build.CompileTarget, executablePath: await runtimeFor(target) };
+  await compile(`dist/releases/${releaseName(target)}`, other);
+}

@@ -41,6 +41,10 @@ export async function doorbell(options: Options): Promise<void> {
   }
   if (options.wait !== undefined) return (await import("./wait.ts")).wait(options.wait, options);
   if (options.check) return (await import("./check.ts")).check(options);
+  if (options.install || options.uninstall) {
+    const { installService, uninstallService } = await import("../install/service.ts");
+    return console.log(await (options.install ? installService : uninstallService)(homeFolder()));
+  }
   if (options.stop) {
     return console.log(await stop() ? "The doorbell has stopped." : "No doorbell is running.");
   }

@@ -19,14 +19,22 @@ export function unshimmed(path: string): string[] {
   return /\.exe$/i.test(program) ? [program] : ["node", program];
 }
 
+interface Place {
+  cwd: string;
+  env: Environment;
+  /** What the program leaves running when it ends by itself is the user's own business. */
+  spare?: boolean;
+}
+
 /** A program and all that it starts. None of them outlives the program, or the doorbell. */
 export class Group {
   readonly child: Bun.Subprocess<"pipe", "pipe", "pipe">;
   /** The program's exit code, with death by a signal counted as a shell does. */
   readonly exited: Promise<number>;
   #over = false;
+  #interrupted = false;
 
-  constructor([path = "", ...args]: string[], options: { cwd: string; env: Environment }) {
+  constructor([path = "", ...args]: string[], { spare, ...options }: Place) {
     this.child = Bun.spawn([...unshimmed(path), ...args], {
       ...options,
       stdio: ["pipe", "pipe", "pipe"],
@@ -40,7 +48,7 @@ export class Group {
         detached: true,
       });
     this.exited = this.child.exited.finally(() => {
-      if (!windows) this.kill();
+      if (!windows && (!spare || this.#interrupted)) this.kill();
       this.#over = true;
       watching?.kill("SIGKILL");
     });
@@ -48,6 +56,7 @@ export class Group {
 
   /** Asks first, so that a CLI can save its conversation and end the commands that it runs. */
   interrupt(): void {
+    this.#interrupted = true;
     this.#signal("SIGTERM");
     setTimeout(() => this.kill(), graceMs).unref();
   }

@@ -18,7 +18,8 @@ function toInbox(session: Session & { product: "claude" }, notice: string): Prom
   // A session that bypasses permissions hears only from its own children, and the token shows that we are one.
   const ours = path === process.env.CLAUDE_CODE_MESSAGING_SOCKET;
   const token = ours ? process.env.CLAUDE_CODE_MESSAGING_TOKEN : session.token;
-  const body = notice.replaceAll("<", "&lt;");
+  // Claude Code silently drops a message that repeats a recent one, and our notices are all alike.
+  const body = `${notice.replaceAll("<", "&lt;")}\n(${new Date().toISOString()})`;
   const content = `<cross-session-message from-name="agentparty">\n${body}\n</cross-session-message>`;
   const lines = [...token ? [{ type: "auth", token }] : [], {
     type: "user",

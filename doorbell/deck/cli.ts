@@ -1,0 +1,26 @@
+import { Refusal } from "../../protocol/refusal.ts";
+import { callDeck } from "./client.ts";
+import { orderFrom } from "./orders.ts";
+
+const isHelp = (word?: string) => word === "--help" || word === "-h";
+
+async function reply(args: string[]): Promise<string> {
+  const [verb = "help", topic] = args;
+  const before = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  if (verb !== "help" && !before.some(isHelp)) {
+    return `${JSON.stringify(await callDeck(await orderFrom(args)))}\n`;
+  }
+  const { help } = await import("./help.ts");
+  return help(verb === "help" || isHelp(verb) ? topic : verb);
+}
+
+/** `agentparty deck …`: JSON on stdout, or `{error, code}` on stderr. */
+export async function deck(args: string[]): Promise<void> {
+  if (args[0] === "mcp") return (await import("./mcp.ts")).serveChild();
+  try {
+    await Bun.stdout.write(await reply(args));
+  } catch (error) {
+    console.error(JSON.stringify(error instanceof Refusal ? error : { error: `${error}`, code: "FAULT" }));
+    process.exitCode = 1;
+  }
+}

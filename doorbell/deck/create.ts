@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { line, name } from "../../protocol/fields.ts";
+import { privateFolder } from "../home.ts";
+import type { Machine } from "../machine.ts";
+import { builtIn } from "../runners/runners.ts";
+import { refuse } from "./errors.ts";
+import { newId } from "./roster.ts";
+import { type Preset, tuning } from "./settings.ts";
+import { mustBeFolder, requestId, text, verb } from "./verb.ts";
+import { addWorktree } from "./worktree.ts";
+
+const working = (machine: Machine): string[] =>
+  [...new Set([...builtIn, ...Object.keys(machine.config.runners)])].filter((agent) =>
+    machine.runner(agent)?.installed()
+  );
+
+const wrong = (problem: string) => refuse.BAD_REQUEST({ problem });
+
+function fromPreset(
+  { config: { presets } }: Machine,
+  given: string,
+  { agent, ...tuned }: Partial<Preset>,
+): Preset {
+  const known = Object.keys(presets);
+  const preset = presets[known.find((one) => one.trim().toLowerCase() === given) ?? ""];
+  if (!preset) throw refuse.UNKNOWN_PRESET({ given, known });
+  if (Object.values(tuned).some(Boolean)) throw wrong("--preset excludes --provider, --model and --effort.");
+  if (agent && agent !== preset.agent) {
+    throw wrong(`The preset "${given}" is for ${preset.agent}, not ${agent}.`);
+  }
+  return preset;
+}
+
+/** A choice that the runner would ignore is refused. */
+function checked(machine: Machine, { agent, ...tuned }: Partial<Preset>): Preset {
+  if (!agent) throw wrong("Name an agent, or a --preset.");
+  if (!machine.runner(agent)?.installed()) {
+    throw refuse.UNKNOWN_AGENT({ given: agent, known: working(machine) });
+  }
+  const { command, acp } = machine.config.runners[agent] ?? {};
+  if (acp && Object.values(tuned).some(Boolean)) {
+    throw wrong(`${agent} takes its model from its own arguments in config.json.`);
+  }
+  if (tuned.provider && agent === "claude" && !command) {
+    throw wrong("Claude Code takes its provider from its own settings.");
+  }
+  return { agent, ...tuned };
+}
+
+const create = verb({
+  agent: name.optional(),
+  preset: name.optional(),
+  ...tuning,
+  text,
+  name: line(200).optional(),
+  cwd: z.string(),
+  worktree: line(300).optional(),
+  detached: z.boolean().default(false),
+  requestId,
+}, ({ deck, me }, { requestId: id, ...input }) => {
+  if (me.child) throw refuse.FORBIDDEN({ problem: "A child cannot create. Ask your source to." });
+  return deck.requests.once({ caller: me.ref, id, content: ["create", input] }, async (commit) => {
+    const { machine, roster } = deck;
+    const { text, preset, name = null, cwd, worktree: base, detached, ...asked } = input;
+    const runs = checked(machine, preset ? fromPreset(machine, preset, asked) : asked);
+    mustBeFolder(cwd);
+
+    const ref = newId("@s");
+    const place = base === undefined ? { cwd, worktree: null } : await addWorktree(
+      cwd,
+      base,
+      join(privateFolder(machine.home, "deck", "worktrees"), ref.slice(1)),
+      `deck-${ref.slice(1)}`,
+    );
+    return commit(() => {
+      roster.adopt(ref, me.ref, { ...runs, ...place, name, detached }, machine.clock.now());
+      const messageId = deck.post({ from: me.ref, to: ref, kind: "task", text });
+      const { worktree } = place;
+      return {
+        ref,
+        status: "accepted",
+        messageId,
+        worktree: worktree && { path: worktree.path, branch: worktree.branch },
+      };
+    });
+  });
+});
+
+export const creating = {
+  create,
+  agents: verb({}, ({ deck: { machine } }) => ({
+    items: working(machine).map((agent) => {
+      const { command, acp, model, effort } = machine.config.runners[agent] ?? {};
+      return { agent, runner: command ? "command" : acp ? "acp" : agent, model, effort };
+    }),
+  })),
+  presets: verb({}, ({ deck }) => ({
+    items: Object.entries(deck.machine.config.presets).map(([name, preset]) => ({ name, ...preset })),
+  })),
+};

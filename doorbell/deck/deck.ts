@@ -1,0 +1,123 @@
+import { HOUR_MS } from "../../protocol/limits.ts";
+import { Nap } from "../clock.ts";
+import { migrate } from "../database.ts";
+import { refuse } from "../errors.ts";
+import type { Machine, Source } from "../machine.ts";
+import type { Caller } from "../socket/server.ts";
+import { creating } from "./create.ts";
+import { type Claim, identify } from "./identity.ts";
+import { type Letter, Mail } from "./mail.ts";
+import { mailing } from "./mailing.ts";
+import { managing } from "./managing.ts";
+import { Notices } from "./notices.ts";
+import { Pace } from "./pace.ts";
+import { Requests } from "./requests.ts";
+import { Roster } from "./roster.ts";
+import { migrations } from "./tables.ts";
+import { Turns } from "./turns.ts";
+import { waking, Watchers } from "./watchers.ts";
+
+const verbs = { ...creating, ...mailing, ...managing, ...waking };
+
+export interface DeckCall {
+  claim: Claim;
+  verb: keyof typeof verbs;
+  input: object;
+}
+
+/** The doorbell's second source of work: tasks and mail between the sessions on this machine. */
+export class Deck implements Source {
+  readonly roster: Roster;
+  readonly mail: Mail;
+  readonly requests: Requests;
+  readonly pace: Pace;
+  readonly turns = new Turns(this);
+  readonly notices = new Notices(this);
+  readonly watchers = new Watchers(this);
+  /** Woken whenever something that a caller may be waiting for has happened. */
+  readonly changed: Nap;
+  /** `<caller> <child>` for each running `wait`, whose caller needs no notice of that result. */
+  readonly awaited = new Set<string>();
+  readonly #closing = new AbortController();
+  readonly closing = this.#closing.signal;
+
+  readonly calls = {
+    deck: ({ claim, verb, input }: DeckCall, { closed }: Caller) => {
+      if (!Object.hasOwn(verbs, verb)) throw refuse.NO_SUCH_CALL();
+      if (this.closing.aborted) throw refuse.DOORBELL_STOPPED();
+      return verbs[verb]({
+        deck: this,
+        me: identify(this, claim),
+        gone: AbortSignal.any([closed, this.closing]),
+      }, input);
+    },
+  };
+
+  constructor(readonly machine: Machine) {
+    const { db, clock } = machine;
+    migrate(db, "deck", migrations);
+    this.roster = new Roster(db);
+    this.mail = new Mail(db, clock);
+    this.requests = new Requests(db, clock);
+    this.pace = new Pace(machine);
+    this.changed = new Nap(clock);
+    this.atomically(() => {
+      this.turns.reportCut();
+      this.watchers.reportCut();
+    });
+  }
+
+  start(): void {
+    this.mail.recipients().forEach((ref) => this.stir(ref));
+    void this.#sweep();
+  }
+
+  reload(): void {
+    this.turns.slots.admit();
+  }
+
+  async stop(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([this.turns.endAll(), this.watchers.end(() => true)]);
+  }
+
+  atomically<Result>(change: () => Result): Result {
+    return this.machine.db.transaction(change).immediate();
+  }
+
+  post(letter: Letter): string {
+    if (this.roster.child(letter.to)?.state !== "running") this.pace.endRowAfterGap(letter.to);
+    this.stir(letter.to);
+    return this.mail.put(letter);
+  }
+
+  /** Has a session's mail looked at, after the transaction in hand. A waiting `receive` gets the first look. */
+  stir(ref: string): void {
+    this.changed.wake();
+    setImmediate(() => {
+      if (this.closing.aborted) return;
+      if (this.roster.child(ref)) this.turns.attend(ref);
+      else void this.notices.attend(ref);
+    });
+  }
+
+  /** False if the time runs out first. Throws once the caller has gone, so that nothing is taken for it. */
+  async until(ready: () => boolean, timeoutMs: number, gone: AbortSignal): Promise<boolean> {
+    const { clock } = this.machine;
+    const giveUpAt = clock.now() + timeoutMs;
+    while (!gone.aborted) {
+      if (ready()) return true;
+      if (clock.now() >= giveUpAt) return false;
+      await this.changed.take(giveUpAt - clock.now(), gone);
+    }
+    throw refuse.DOORBELL_STOPPED();
+  }
+
+  async #sweep(): Promise<void> {
+    while (!this.closing.aborted) {
+      this.mail.prune();
+      this.requests.prune();
+      await this.machine.clock.sleep(HOUR_MS, this.closing);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { Session } from "../caller.ts";
+import type { Deck } from "./deck.ts";
+import { refuse } from "./errors.ts";
+import { bindingOf } from "./notices.ts";
+import type { Child } from "./roster.ts";
+
+/** What a command found in its environment, and what `--session` says. */
+export interface Claim {
+  pass?: string;
+  sessions: Session[];
+  named?: string;
+}
+
+export interface Me {
+  ref: string;
+  /** `terminal`, or `<agent>:<thread>`. A child has none. */
+  key?: string;
+  child?: Child;
+}
+
+const keyOf = ({ product, id }: Session) => `${product}:${id ?? ""}`;
+
+/** The key goes into a notice, so it can hold no words of its own. */
+function checked(key: string): string {
+  const clean = key.trim().replace(/^[^:]*/, (agent) => agent.toLowerCase());
+  if (/^(terminal|[\w.-]{1,40}:[\w.-]{1,100})$/.test(clean)) return clean;
+  throw refuse.BAD_REQUEST({
+    problem: "Name your session with --session <agent>:<thread>, in letters, digits and dashes.",
+  });
+}
+
+export function identify({ roster, machine: { bindings } }: Deck, { pass, sessions, named }: Claim): Me {
+  const [child] = pass
+    ? roster.children("pass", pass)
+    : sessions.flatMap(({ id }) => id ? roster.children("conversation ->> 'id'", id) : []);
+  if (pass && !child) throw refuse.UNKNOWN_CALLER();
+  if (child && named) {
+    throw refuse.FORBIDDEN({
+      problem: `You are ${child.ref}, and cannot be anyone else. Leave out --session.`,
+    });
+  }
+  if (child) return { ref: child.ref, child };
+
+  if (!named && sessions.length > 1) throw refuse.WHICH_SESSION();
+  const key = checked(named ?? (sessions[0] ? keyOf(sessions[0]) : "terminal"));
+  const ref = roster.enrol(key);
+  const session = sessions.find((one) => keyOf(one) === key);
+  if (session) bindings.bind(bindingOf(ref), session);
+  return { ref, key };
+}

@@ -1,0 +1,227 @@
+// The deck inside this process, on a clock that the test moves.
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Deck } from "../../doorbell/deck/deck.ts";
+import { Machine } from "../../doorbell/machine.ts";
+import { runnerFor } from "../../doorbell/runners/runners.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../protocol/limits.ts";
+import { put } from "../runners/seat.ts";
+import { eventually, folder } from "../support/executable.ts";
+import { runners } from "./table.ts";
+
+function clocked() {
+  const home = folder("home");
+  put(join(home, "config.json"), JSON.stringify({ runners }));
+  let now = Date.UTC(2030, 0);
+  const sleepers = new Set();
+  const sleep = (ms, signal) =>
+    new Promise((resolve) => {
+      const sleeper = { ms, until: now + ms, wake: () => resolve(void sleepers.delete(sleeper)) };
+      sleepers.add(sleeper);
+      signal?.addEventListener("abort", sleeper.wake);
+      if (signal?.aborted) sleeper.wake();
+    });
+  const [notices, told] = [[], []];
+  const machine = new Machine(home, {
+    clock: { now: () => now, sleep },
+    runnerFor,
+    sendNotice: (_, notice) => Promise.resolve(notices.push(notice) > 0),
+    notify: ({ text }) => Promise.resolve(told.push(text) > 0),
+    log() {},
+  });
+  const deck = new Deck(machine);
+  deck.start();
+
+  const as = (claim) => async (verb, input = {}, closed = new AbortController().signal) => {
+    const requestId = /create|send|receive/.test(verb) ? { requestId: crypto.randomUUID() } : {};
+    const cwd = /create|^wake( poll)?$/.test(verb) ? { cwd: home } : {};
+    return await deck.calls.deck({ claim, verb, input: { ...requestId, ...cwd, ...input } }, { closed });
+  };
+  const pass = (ms) => {
+    now += ms;
+    for (const sleeper of [...sleepers]) if (sleeper.until <= now) sleeper.wake();
+  };
+  return {
+    home,
+    notices,
+    told,
+    pass,
+    claude: as({ sessions: [{ product: "claude", id: "one", socket: "inbox" }] }),
+    terminal: as({ sessions: [] }),
+    sleeping: (ms) => [...sleepers].some((sleeper) => sleeper.ms === ms),
+    async [Symbol.asyncDispose]() {
+      await deck.stop();
+      machine.db.close();
+    },
+  };
+}
+
+const settle = () => new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+const mailOf = async (who) => (await who("receive", { wait: 60 })).messages;
+
+test("two sessions that answer each other for ever are stopped, and lose nothing", async () => {
+  await using c = clocked();
+  const { ref } = await c.claude("create", { agent: "echo", text: "ping" });
+  let answers = 0;
+  do answers += (await mailOf(c.claude)).length; while (
+    !(await c.claude("send", { to: ref, text: "ping" })).paused
+  );
+  expect(answers).toBe(1 + 10);
+  await eventually(() => c.told.some((text) => text.includes(`resume ${ref}`)));
+
+  c.pass(DAY_MS);
+  await settle();
+  expect(await c.claude("wait", { ref })).toMatchObject({
+    item: { status: "queued", paused: true, unread: 1 },
+  });
+  await c.terminal("resume", { ref });
+  expect(await mailOf(c.claude)).toMatchObject([{ kind: "result" }]);
+});
+
+test("a session that only wakes itself is stopped too, and can still receive", async () => {
+  await using c = clocked();
+  const { ref } = await c.claude("whoami");
+  for (let round = 1; round <= 12; round++) {
+    await c.claude("send", { to: ref, text: "again" });
+    await settle();
+    expect(await c.claude("receive")).toMatchObject({ messages: [{ text: "again" }], paused: round >= 10 });
+  }
+  expect(c.notices).toHaveLength(10);
+  c.pass(16 * MINUTE_MS);
+  expect((await c.claude("send", { to: ref, text: "after a break" })).paused).toBe(false);
+});
+
+test("the human's own mail has no row to end, but an hour still holds 30 turns", async () => {
+  await using c = clocked();
+  const { ref } = await c.terminal("create", { agent: "echo", text: "ping" });
+  let answers = 0;
+  do answers += (await mailOf(c.terminal)).length; while (
+    !(await c.terminal("send", { to: ref, text: "ping" })).paused
+  );
+  expect(answers).toBe(1 + 30);
+  await settle();
+  c.pass(HOUR_MS);
+  expect(await mailOf(c.terminal)).toMatchObject([{ kind: "result" }]);
+});
+
+test("one notice in our own words stands for all mail; a detached or awaited result has none", async () => {
+  await using c = clocked();
+  const detached = await c.claude("create", { agent: "echo", text: "x", detached: true });
+  await c.terminal("wait", { ref: detached.ref });
+  await c.claude("wait", { ref: (await c.claude("create", { agent: "echo", text: "x" })).ref });
+  await settle();
+  expect(c.notices).toEqual([]);
+
+  for (const text of ["a", "b"]) {
+    await c.terminal("wait", { ref: (await c.claude("create", { agent: "echo", text })).ref });
+  }
+  await settle();
+  expect(c.notices).toEqual(["You have deck mail. Run: agentparty deck receive --session claude:one"]);
+  expect(await mailOf(c.claude)).toHaveLength(4);
+});
+
+test("a turn that the source did not cause answers nobody", async () => {
+  await using c = clocked();
+  const { ref } = await c.claude("create", { agent: "echo", text: "x" });
+  await mailOf(c.claude);
+  await c.terminal("send", { to: ref, text: "from someone else" });
+  expect((await c.terminal("wait", { ref })).result.text).toContain("from someone else");
+  expect([(await c.claude("receive")).messages, (await c.terminal("receive")).messages]).toEqual([[], []]);
+});
+
+test("a receive that hangs up takes nothing", async () => {
+  await using c = clocked();
+  const line = new AbortController();
+  const waiting = c.terminal("receive", { wait: 60 }, line.signal).catch(() => "gone");
+  line.abort();
+  await c.claude("send", { to: (await c.terminal("whoami")).ref, text: "hello" });
+  expect([await waiting, await mailOf(c.terminal)]).toMatchObject(["gone", [{ text: "hello" }]]);
+});
+
+test("any mail comes out once, in order, in batches within the limits", async () => {
+  await using c = clocked();
+  const { ref } = await c.terminal("whoami");
+  const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 9 }), fc.constantFrom(1, 40_000, 80_000)), {
+    maxLength: 45,
+    size: "max",
+  });
+  const property = fc.asyncProperty(sizes, async (sizes) => {
+    const sent = [];
+    for (const size of sizes) {
+      sent.push((await c.claude("send", { to: ref, text: "好".repeat(size) })).messageId);
+    }
+    const taken = [];
+    for (let more = true; more;) {
+      const { messages, hasMore } = await c.terminal("receive");
+      expect(messages.length).toBeLessThanOrEqual(20);
+      expect(messages.map(({ text }) => text).join("").length).toBeLessThanOrEqual(80_000);
+      taken.push(...messages.map(({ id }) => id));
+      more = hasMore;
+    }
+    expect(taken).toEqual(sent);
+  });
+  await fc.assert(property, { seed: 6, numRuns: 10 });
+});
+
+test("a full inbox refuses messages but not results, and a week drops only what was read", async () => {
+  await using c = clocked();
+  const { ref } = await c.terminal("whoami");
+  for (let i = 0; i < 1000; i++) await c.claude("send", { to: ref, text: "x" });
+  expect(await c.claude("send", { to: ref, text: "x" }).catch((error) => error.code)).toBe("INBOX_FULL");
+  await c.terminal("wait", { ref: (await c.terminal("create", { agent: "echo", text: "x" })).ref });
+  const { requestId } = await c.terminal("receive");
+
+  c.pass(6 * DAY_MS);
+  await settle();
+  expect((await c.terminal("replay", { requestId })).messages).toHaveLength(20);
+  c.pass(2 * DAY_MS);
+  await settle();
+  expect(await c.terminal("replay")).toEqual({ items: [] });
+  expect((await c.terminal("whoami")).unread).toBe(981);
+});
+
+/** Polls a job that answers with each of these shell lines in turn, and gives all that was reported. */
+async function polled(answers, options = {}) {
+  await using c = clocked();
+  put(join(c.home, "answers"), answers.join("\n"));
+  const command = ["sh", "-c", 'echo >> asked; eval "$(sed -n "$(wc -l < asked)p" answers)"'];
+  await c.terminal("wake poll", {
+    command,
+    env: { PATH: "/usr/bin:/bin" },
+    label: "job",
+    interval: 7,
+    ...options,
+  });
+  await eventually(async () => {
+    if (c.sleeping(7000)) c.pass(7000);
+    if (existsSync(join(c.home, "hanging"))) {
+      await Bun.file(join(c.home, "hanging")).delete();
+      c.pass(MINUTE_MS);
+    }
+    return (await c.terminal("wake ps")).items.length === 0;
+  });
+  return (await c.terminal("receive")).messages.map(({ text }) => text.replace(/^job: | after .*/g, ""));
+}
+
+test.each([
+  [["echo PENDING", "echo 'errors: 0'", "echo NOT_DONE", "printf '\\n  CANCELLED+ \\r\\nRUNNING'"], {}, [
+    "CANCELLED+",
+  ]],
+  [["printf 'RUNNING\\nFAILED'", "echo"], {}, ["GONE"]],
+  [["echo DONE", "echo 完成"], { done: "^完成$" }, ["完成"]],
+  [["echo PENDING", "echo PENDING", "exit 1", "echo RUNNING", "echo COMPLETED"], { all: true }, [
+    "PENDING",
+    "RUNNING",
+    "COMPLETED",
+  ]],
+  [[...Array(9).fill("echo ERROR; exit 255"), "echo RUNNING", "touch hanging; sleep 100", "echo DONE"], {}, [
+    "DONE",
+  ]],
+  [Array(10).fill("echo no route >&2; exit 255"), {}, [
+    expect.stringMatching(/^lost connection.*255 no route/),
+  ]],
+])("wake poll %#", async (answers, options, expected) => {
+  expect(await polled(answers, options)).toEqual(expected);
+});
