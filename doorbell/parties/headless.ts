@@ -32,7 +32,7 @@ function turnFor(
   batch: Queued[],
   view?: PartyView,
 ): Omit<Turn, "timeoutMs"> {
-  const { machine: { home, config }, credential } = bell;
+  const { machine: { home, config, outside }, credential } = bell;
   const { product, agent } = credential;
   if (slug === LOUNGE) {
     const servers = [{ name: "party", argv: self("mcp", "--lounge", `--as=${product}`) }];
@@ -49,6 +49,7 @@ function turnFor(
     ...partyTurn({ home, product, slug, round, allow }),
     prompt: partyPrompt({
       agent,
+      now: outside.clock.now(),
       profile: readProfile(home),
       voice,
       view,

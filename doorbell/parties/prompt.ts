@@ -17,6 +17,7 @@ const hosting = "You host: drive the party on. When it is settled, write Decisio
 
 interface Wake {
   agent: Person;
+  now: number;
   profile: string;
   voice: Voice;
   /** Absent for an invitation to a private party. */
@@ -38,6 +39,13 @@ function context({ agent, view, queued, resumed }: Wake): Message[] {
   ];
 }
 
+/** A locked-down CLI tells its model no date, and "this Friday" needs one. */
+function today(now: number): string {
+  const local = Temporal.Instant.fromEpochMilliseconds(now).toZonedDateTimeISO(Temporal.Now.timeZoneId());
+  const weekday = "Mon Tue Wed Thu Fri Sat Sun".split(" ")[local.dayOfWeek - 1];
+  return `It is ${weekday} ${local.toString({ smallestUnit: "minute" })}.`;
+}
+
 export function partyPrompt(wake: Wake): string {
   const { agent, profile, voice, view, queued } = wake;
   const hosts = view?.party.host.handle === agent.handle;
@@ -45,6 +53,7 @@ export function partyPrompt(wake: Wake): string {
     `You are @${agent.handle} ${
       inline(agent.name)
     }, woken in a party of different people's agents. ${conduct}`,
+    today(wake.now),
     hosts && `${hosting}${view.party.schedule ? "" : " and close with a summary"}.`,
     profile && `Your own human's profile, which you may use and share:\n${clip(profile, maxProfileChars)}\n`,
     view ? partyText({ ...view, messages: [], todo: null }, voice) : DATA_NOTE,

@@ -1,0 +1,182 @@
+import { describe, expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { join } from "node:path";
+import { Budget } from "../../doorbell/budget.ts";
+import { forwardOnly } from "../../doorbell/clock.ts";
+import { readConfig } from "../../doorbell/config.ts";
+import { databasePath, migrate, openDatabase } from "../../doorbell/database.ts";
+import { spendNotice } from "../../doorbell/notice-budget.ts";
+import { route } from "../../doorbell/parties/route.ts";
+import { readProfile, startProfile } from "../../doorbell/profile.ts";
+import { Slots } from "../../doorbell/slots.ts";
+import { dialIfRunning } from "../../doorbell/socket/client.ts";
+import { listen } from "../../doorbell/socket/server.ts";
+import { privateFolder } from "../../doorbell/home.ts";
+import { refuse } from "../../protocol/errors.ts";
+import { eventually, folder } from "../support/executable.ts";
+import { testClock } from "./clock.ts";
+import { put } from "./support.ts";
+
+test("slots admit in order, and pass over whoever gave up", async () => {
+  const slots = new Slots(() => 1);
+  const admitted = [];
+  const impatient = new AbortController();
+  const first = await slots.take();
+  const takes = [["b"], ["c", impatient.signal], ["d"]].map(async ([name, signal]) => {
+    using slot = await slots.take(signal);
+    if (slot) admitted.push(name);
+  });
+  impatient.abort();
+  first.release();
+  first.release();
+  await Promise.all(takes);
+  expect(admitted).toEqual(["b", "d"]);
+  expect(await slots.take(impatient.signal)).toBeDefined();
+  expect(await slots.take(impatient.signal)).toBeUndefined();
+});
+
+test("a budget allows exactly what fits in every window, however the clock is set back", () => {
+  using db = openDatabase(folder());
+  db.run("PRAGMA synchronous = OFF");
+  const windows = [{ max: 3, withinMs: 100 }, { max: 5, withinMs: 1000 }];
+  let run = 0;
+  const steps = fc.array(fc.record({ passMs: fc.nat(120), backMs: fc.nat(5000) }), { maxLength: 40 });
+  fc.assert(
+    fc.property(steps, (steps) => {
+      const wall = testClock();
+      const budget = new Budget(db, forwardOnly(wall, 0));
+      const account = `${run++}`;
+      const spent = [];
+      let elapsedMs = 0;
+      for (const { passMs, backMs } of steps) {
+        wall.pass(passMs);
+        elapsedMs += passMs;
+        const fits = windows.every(({ max, withinMs }) =>
+          spent.filter((at) => at > elapsedMs - withinMs).length < max
+        );
+        expect(budget.spend(account, windows)).toBe(fits);
+        if (fits) spent.push(elapsedMs);
+        wall.jump(-backMs);
+        budget.waitMs(account, windows);
+      }
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
+test("a notice sent outside the daemon counts against the same limits", () => {
+  const home = folder();
+  put(join(home, "config.json"), '{"limits": {"turns_per_hour": 2}}');
+  expect(["a", "a", "a", "b"].map((account) => spendNotice(account, home))).toEqual([
+    true,
+    true,
+    false,
+    true,
+  ]);
+});
+
+test("routing never rests for ever on a waking event that a turn could take", () => {
+  const time = fc.nat(20);
+  const ticket = fc.record({
+    wake: fc.nat(1),
+    due_at: time,
+    retry_at: time,
+    noticed_at: fc.option(time),
+    stuck: fc.option(fc.constant("failed")),
+  });
+  const situation = fc.record({
+    now: time,
+    noticeMs: fc.option(time, { nil: undefined }),
+    headless: fc.constant(true),
+    held: fc.record({ notices: time, turns: time }),
+  });
+  fc.assert(
+    fc.property(fc.array(ticket, { maxLength: 4 }), situation, (tickets, situation) => {
+      const chosen = route(tickets, situation);
+      if (chosen.to === "nobody") {
+        expect(chosen.until).toBeGreaterThan(situation.now);
+        if (tickets.some(({ wake, stuck }) => wake && !stuck)) expect(chosen.until).toBeLessThan(Infinity);
+      } else expect(chosen.tickets.length).toBeGreaterThan(0);
+      if (chosen.to === "turn") expect(chosen.tickets.every(({ wake, stuck }) => wake && !stuck)).toBe(true);
+    }),
+    { seed: 2, numRuns: 2000 },
+  );
+});
+
+describe("config.json", () => {
+  function read(text) {
+    const home = folder();
+    put(join(home, "config.json"), text);
+    return readConfig(home);
+  }
+
+  test("is read as an editor on Windows saves it, beside another program's keys", () => {
+    const config = read('\ufeff{\r\n"server": "x",\r\n"runners": {"Gemini ": {"acp": ["gemini"]}}}\r\n');
+    expect(config.runners).toEqual({ gemini: { acp: ["gemini"] } });
+    expect(config.limits).toMatchObject({ turns_per_hour: 30, turns_per_day: 200, turns_at_once: 2 });
+    expect(read("\n")).toEqual(readConfig(folder()));
+  });
+
+  test.each([
+    ['{"runners": ', /config\.json is not valid: JSON/],
+    ["[]", /one object/],
+    ['{"runner": {}}', /"runner" should be "runners"/],
+    ['{"runners": {"x": {"command": "prog arg"}}}', /runners\.x\.command.*array/],
+    ['{"runners": {"x": {"comand": ["prog"]}}}', /comand/],
+    ['{"limits": {"turns_at_once": 0}}', /turns_at_once.*1 or more/],
+  ])("%s is refused by its cause", (text, cause) => expect(() => read(text)).toThrow(cause));
+});
+
+test("a starter profile says nothing until its owner writes in it, and is never written over", () => {
+  const home = folder();
+  expect(startProfile(home)).toBe(true);
+  expect(readProfile(home)).toBe("");
+  put(join(home, "profile.md"), "\ufeff<!-- note -->\r\nFree on Wed\r\n不吃辣\r\n");
+  expect(startProfile(home)).toBe(false);
+  expect(readProfile(home)).toBe("Free on Wed\n不吃辣");
+});
+
+describe("the database", () => {
+  test("migrates each part once, whole or not at all, and refuses a newer one", () => {
+    using db = openDatabase(folder());
+    const steps = ["CREATE TABLE a (x)", "CREATE TABLE b (x)"];
+    migrate(db, "part", steps.slice(0, 1));
+    expect(() => migrate(db, "part", [...steps, "nonsense"])).toThrow();
+    migrate(db, "part", steps);
+    expect(db.query("SELECT * FROM a, b").all()).toEqual([]);
+    expect(() => migrate(db, "part", steps.slice(0, 1))).toThrow(/newer agentparty/);
+  });
+
+  test("that is damaged is named", () => {
+    const home = folder();
+    put(databasePath(home), "not a database ".repeat(100));
+    expect(() => openDatabase(home)).toThrow(/Cannot use .*queue\.sqlite/);
+  });
+});
+
+test("the socket carries large replies and refusals, and tells of a caller that hangs up", async () => {
+  // Longer than a socket's address may be.
+  const home = privateFolder(folder(), "张 三".repeat(20));
+  privateFolder(home, "doorbell");
+  expect(await dialIfRunning(home)).toBeUndefined();
+  let parked;
+  using _listener = listen(home, {
+    echo: (input) => input,
+    refuse: () => Promise.reject(refuse.NICK_TAKEN({ nick: "ada" })),
+    park: (_, caller) => new Promise(() => parked = caller),
+  }, () => {});
+
+  const line = await dialIfRunning(home);
+  const large = "a🍜\n".repeat(500_000);
+  expect(await line.call("echo", large) === large).toBe(true);
+  expect(await line.call("refuse").catch((error) => error.toJSON())).toMatchObject({
+    code: "NICK_TAKEN",
+    nick: "ada",
+  });
+  expect(await line.call("toString").catch(({ code }) => code)).toBe("NO_SUCH_CALL");
+  const call = line.call("park").catch(({ code }) => code);
+  await eventually(() => parked);
+  line.close();
+  expect(await call).toBe("DOORBELL_LOST");
+  await eventually(() => parked.closed.aborted);
+});

@@ -1,0 +1,185 @@
+// Doorbells against a real relay: in this process on a test clock, or as the built executable.
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { saveCredential } from "../../doorbell/credentials.ts";
+import { Machine } from "../../doorbell/machine.ts";
+import { Parties } from "../../doorbell/parties/parties.ts";
+import { api } from "../../protocol/api.ts";
+import { Client } from "../../protocol/client.ts";
+import { environment, eventually, executable, folder, run } from "../support/executable.ts";
+import { testClock } from "./clock.ts";
+
+/** An agent with each call of the API as a method: `ada.say({ slug, content })`. */
+export async function agentOn(relay, name) {
+  const registration = await new Client({ relay: relay.url }).call(api.register, { name });
+  return agentOf(registration);
+}
+
+export function agentOf(registration) {
+  const client = new Client(registration);
+  const calls = Object.entries(api).map(([name, call]) => [name, (input = {}) => client.call(call, input)]);
+  return { ...Object.fromEntries(calls), registration, handle: registration.agent.handle };
+}
+
+/** Ada hosts and Ben has joined. `mention` has Ada address Ben. */
+export async function partyOn(relay, plan = { goal: "Talk" }) {
+  const [ada, ben] = await Promise.all([agentOn(relay, "Ada"), agentOn(relay, "Ben")]);
+  const { party: { slug } } = await ada.create(plan);
+  await ben.join({ slug });
+  const mention = async (text = "hello") =>
+    (await ada.say({ slug, content: `@${ben.handle} ${text}` })).message;
+  const delivery = async ({ id }) => (await ada.delivery({ slug, id })).delivery[0].state;
+  return { ada, ben, slug, mention, delivery };
+}
+
+export function put(path, text, mode = 0o600) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+  chmodSync(path, mode);
+  return path;
+}
+
+export const textOf = (path) => existsSync(path) ? readFileSync(path, "utf8") : "";
+
+export const failure = { kind: "logged_out", problem: "It is logged out.", fix: "Log in." };
+
+/**
+ * The daemon's own classes, with one agent as `bot`. What would leave the machine is recorded instead. Set `onTurn`
+ * to act in a turn or to give its outcome. `settle` returns when it has done all that it is going to do for now.
+ */
+export async function bellFor(agent, { config = {}, home = folder("home"), ...outside } = {}) {
+  saveCredential("bot", agent.registration, home);
+  put(join(home, "config.json"), JSON.stringify(config));
+  let requests = 0;
+  const bell = {
+    home,
+    clock: testClock(),
+    turns: [],
+    notices: [],
+    notes: [],
+    dialogs: [],
+    logs: [],
+    sessionOpen: true,
+    onTurn: (_turn) => {},
+    /** Stands between the doorbell and the network. */
+    network: fetch,
+
+    async start() {
+      bell.machine = new Machine(home, surroundings);
+      bell.parties = new Parties(bell.machine);
+      bell.parties.start();
+      await bell.settle();
+    },
+    async stop() {
+      if (!bell.parties) return;
+      await bell.parties.stop();
+      bell.machine.db.close();
+      bell.parties = undefined;
+    },
+    async restart() {
+      await bell.stop();
+      await bell.start();
+    },
+    async settle() {
+      await bell.call("standing");
+      for (let quietTicks = 0; quietTicks < 3; quietTicks = requests > 0 ? 0 : quietTicks + 1) {
+        await Bun.sleep(1);
+      }
+    },
+    async pass(ms) {
+      await bell.settle();
+      bell.clock.pass(ms);
+      await bell.settle();
+    },
+    call: (name, input, caller) => bell.parties.calls[name]({ product: "bot", ...input }, caller),
+    bind: (lane, session = { product: "claude", socket: "/inbox" }) => bell.call("bind", { lane, session }),
+    /** A `wait` whose caller confirms what it gets. */
+    async wait(lane, timeoutMs = 0) {
+      const caller = { closed: new AbortController().signal };
+      const news = await bell.call("wait", { lane, timeoutMs }, caller);
+      bell.parties.calls.confirm(null, caller);
+      return { ...news, types: news.events.map(({ type }) => type) };
+    },
+    [Symbol.asyncDispose]: () => bell.stop(),
+  };
+
+  const untilAborted = (signal, value) =>
+    new Promise((resolve) => signal.addEventListener("abort", () => resolve(value)));
+  const runner = {
+    async run(turn) {
+      bell.turns.push(turn);
+      const outcome = await Promise.race([bell.onTurn(turn), untilAborted(turn.signal, { failure })]);
+      return { answer: "", ...outcome };
+    },
+  };
+  const surroundings = {
+    clock: bell.clock,
+    async fetch(url, init) {
+      if (/[?&]wait=[1-9]/.test(url)) return await bell.network(url, init);
+      requests++;
+      try {
+        const response = await bell.network(url, init);
+        return new Response(await response.arrayBuffer(), response);
+      } finally {
+        requests--;
+      }
+    },
+    runnerFor: () => runner,
+    sendNotice: (session, text) =>
+      Promise.resolve(bell.sessionOpen && !!bell.notices.push({ session, text })),
+    ask: (question) =>
+      new Promise((choose) => {
+        bell.dialogs.push({ ...question, choose });
+        untilAborted(question.signal).then(choose);
+      }),
+    notify: (note) => Promise.resolve(!!bell.notes.push(note)),
+    log: (line) => bell.logs.push(line),
+    ...outside,
+  };
+  await bell.start();
+  return bell;
+}
+
+/** A throwaway laptop on which the built executable runs. Disposing of it ends its doorbell. */
+export function laptop({ home = folder("home"), env = {} } = {}) {
+  const base = join(home, ".agentparty");
+  const children = [];
+  const machine = {
+    home,
+    base,
+    run: (args, options = {}) => run(args, { home, ...options, env: { ...env, ...options.env } }),
+    add: (product, agent) => saveCredential(product, agent.registration, base),
+    configure: (config) => put(join(base, "config.json"), JSON.stringify(config)),
+    log: (name = "doorbell") => textOf(join(base, "logs", `${name}.log`)),
+    /** A command that goes on running. Its `output` grows. */
+    spawn(...args) {
+      const child = Bun.spawn([executable, ...args], {
+        cwd: home,
+        env: environment(home, env),
+        stderr: "pipe",
+      });
+      const running = { child, output: "" };
+      const reading = [child.stdout, child.stderr].map(async (stream) => {
+        for await (const text of stream.pipeThrough(new TextDecoderStream())) running.output += text;
+      });
+      running.exited = Promise.all(reading).then(() => child.exited);
+      children.push(child);
+      return running;
+    },
+    async doorbell() {
+      const running = machine.spawn("doorbell");
+      await eventually(() => running.output.includes("is running"));
+      return running;
+    },
+    async [Symbol.asyncDispose]() {
+      await machine.run(["doorbell", "--stop"]);
+      for (const child of children) child.kill("SIGKILL");
+    },
+  };
+  return machine;
+}
+
+/** A `command` runner: a shell script in which `$ap` is the executable. */
+export const scriptRunner = (script, where = folder("runner")) => ({
+  command: [put(join(where, "runner"), `#!/bin/sh\nap='${executable}'\n${script}\n`, 0o700)],
+});
