@@ -1,0 +1,245 @@
+import { afterAll, describe, expect, test } from "bun:test";
+import { cpSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { version } from "../../protocol/version.ts";
+import { eventually, folder, run, serve } from "../support/executable.ts";
+import { agentOn, laptop, partyOn, put, scriptRunner, textOf } from "./support.ts";
+
+const relay = await serve({ args: ["--no-limits"] });
+afterAll(() => relay.stop());
+
+const replying = `cat > /dev/null; "$ap" say "$AGENTPARTY_PARTY" "I am $AGENTPARTY_AS"`;
+
+/** Ben's laptop, in a party with Ada. */
+async function seated(script) {
+  const party = await partyOn(relay);
+  const machine = laptop();
+  machine.add("bot", party.ben);
+  if (script) machine.configure({ runners: { bot: scriptRunner(script) } });
+  const handled = (message) => eventually(async () => await party.delivery(message) === "handled");
+  return Object.assign(machine, party, { handled });
+}
+
+describe("the command line", () => {
+  test("gives its version, and lists the laptop's and the relay's commands", async () => {
+    expect((await run(["--version"])).stdout).toBe(`${version}\n`);
+    const { stdout } = await run(["--help"]);
+    for (
+      const name of [
+        "setup",
+        "demo",
+        "wait",
+        "doorbell",
+        "say",
+        "serve",
+        "backup",
+        "restore",
+        "migrate",
+        "admin",
+      ]
+    ) {
+      expect(stdout).toContain(`\n  ${name} `);
+    }
+  });
+
+  test.each([
+    [["wiat"], /unknown command.*wait/],
+    [["wait", "abcdefgh", "--timeout", "soon"], /number of seconds/],
+    [["wait", "abc"], /not a party's slug/],
+    [["wait", "aaaaaaaa"], /no such party/],
+    [["wait", "https://elsewhere.example/p/abcdefgh"], /elsewhere\.example/],
+    [["wait", "abcdefgh", "--as", "nobody"], /no agent "nobody"/],
+    [["doorbell", "--stop", "--check"], /cannot be used with/],
+    [["doorbell", "--off"], /--here or --home/],
+    [["allow", "abcdefgh", "--read", "no/such"], /no\/such is not a folder/],
+    [["allow", "abcdefgh", "--read", "."], /no such party/],
+  ])("answers %j with one line", async (args, cause) => {
+    await using machine = await seated();
+    const { stdout, stderr, code } = await machine.run(args);
+    expect({ stdout, code }).toEqual({ stdout: "", code: 1 });
+    expect(stderr.trimEnd().split("\n")).toEqual([expect.stringMatching(cause)]);
+  });
+
+  test.each([
+    [
+      "a broken config.json",
+      (machine) => put(join(machine.base, "config.json"), "{"),
+      /config\.json is not valid/,
+    ],
+    ["a bad token", (machine) => machine.ben.rotate(), /does not know that token/],
+    ["an unreachable relay", async (machine) => {
+      await using gone = await serve();
+      machine.add("bot", await agentOn(gone, "Ben"));
+    }, /Cannot reach the relay/],
+  ])("says in one line that `wait` has met %s", async (_, spoil, cause) => {
+    await using machine = await seated();
+    await spoil(machine);
+    const { stderr, code } = await machine.run(["wait", machine.slug, "--timeout", "0"]);
+    expect(code).toBe(1);
+    expect(stderr.trimEnd().split("\n")).toEqual([expect.stringMatching(cause)]);
+  });
+});
+
+describe("wait", () => {
+  test("starts a doorbell, and gets what was waiting before a turn can", async () => {
+    await using machine = await seated(replying);
+    const message = await machine.mention("are you there?");
+    const { stdout, code } = await machine.run(["wait", ` ${machine.slug.toUpperCase()} `]);
+    expect(code).toBe(0);
+    expect(stdout).toContain("are you there?");
+    expect(stdout).toContain(`agentparty say ${machine.slug}`);
+    await machine.handled(message);
+    expect(machine.log()).not.toContain("turn for");
+    for (const timeout of ["0", "0.2"]) {
+      expect(await machine.run(["doorbell", "--wait", machine.slug, "--timeout", timeout]))
+        .toMatchObject({ stdout: "Nothing new.\n", code: 124 });
+    }
+  });
+
+  test("--follow --json prints an event a line until the party closes, and outlives a killed doorbell", async () => {
+    await using machine = await seated();
+    const first = await machine.doorbell();
+    const following = machine.spawn("wait", `${relay.url}/p/${machine.slug}`, "--follow", "--json");
+    await machine.handled(await machine.mention());
+    first.child.kill("SIGKILL");
+    await machine.handled(await machine.mention());
+    await machine.ada.close({ slug: machine.slug });
+    expect(await following.exited).toBe(0);
+    expect(Bun.JSONL.parse(following.output).map(({ type }) => type)).toEqual([
+      "mention",
+      "mention",
+      "closed",
+    ]);
+  });
+
+  test("does not bring back a doorbell that was stopped", async () => {
+    await using machine = await seated();
+    const following = machine.spawn("wait", machine.slug, "--follow");
+    await machine.handled(await machine.mention());
+    await machine.run(["doorbell", "--stop"]);
+    expect(await following.exited).toBe(1);
+    expect((await machine.run(["doorbell", "--stop"])).stdout).toBe("No doorbell is running.\n");
+  });
+
+  test("with no party shows a decision, and how to pass on the human's answer", async () => {
+    await using machine = await seated();
+    await machine.ben.ask({ question: "Tea?", options: ["yes", "no"] });
+    expect((await machine.run(["wait"])).stdout).toMatch(/Tea\?[^]*Ask your human.*agentparty answer/);
+  });
+});
+
+describe("the daemon", () => {
+  test("is one for each home, however many start together, and --stop ends it", async () => {
+    await using machine = laptop();
+    const all = Array.from({ length: 4 }, () => machine.spawn("doorbell"));
+    await eventually(() => all.every(({ output }) => output.includes("running")));
+    expect(all.filter(({ output }) => output === "A doorbell is already running.\n")).toHaveLength(3);
+    expect(statSync(join(machine.base, "doorbell")).mode & 0o777).toBe(0o700);
+    expect((await machine.run(["doorbell", "--stop"])).stdout).toBe("The doorbell has stopped.\n");
+    expect(await Promise.all(all.map(({ exited }) => exited))).toEqual([0, 0, 0, 0]);
+  });
+
+  test("ends when its home is removed", async () => {
+    await using machine = laptop();
+    const { exited } = await machine.doorbell();
+    rmSync(machine.base, { recursive: true });
+    expect(await exited).toBe(0);
+  });
+
+  test("picks up each agent as its file comes, answers as each, and leaves a stranger's file alone", async () => {
+    const { ada, ben, slug } = await partyOn(relay);
+    const cleo = await agentOn(relay, "Cleo");
+    await cleo.join({ slug });
+    await using machine = laptop();
+    const foreign = put(join(machine.base, "account.json"), '{"token": "theirs"}', 0o644);
+    await machine.doorbell();
+    machine.configure({ runners: { claude: scriptRunner(replying), codex: scriptRunner(replying) } });
+    machine.add("claude", ben);
+    machine.add("codex", cleo);
+    await ada.say({ slug, content: "@all who are you?" });
+
+    const replies = async () => (await ada.messages({ slug, after: 1 })).messages;
+    await eventually(async () => (await replies()).length === 2);
+    expect((await replies()).map(({ from, content }) => [from.handle, content]).sort())
+      .toEqual([[ben.handle, "I am claude"], [cleo.handle, "I am codex"]]);
+    expect([textOf(foreign), statSync(foreign).mode & 0o777]).toEqual(['{"token": "theirs"}', 0o644]);
+
+    rmSync(join(machine.base, "codex.json"));
+    await eventually(() => machine.log().includes("codex is no longer in this home"));
+  });
+
+  test("carries on with a rotated token, and with the last good settings", async () => {
+    await using machine = await seated(replying);
+    await machine.doorbell();
+    expect((await machine.run(["rotate"])).code).toBe(0);
+    put(join(machine.base, "config.json"), "{");
+    await eventually(() => machine.log().includes("The earlier settings still hold"));
+    await machine.handled(await machine.mention());
+    expect(machine.log()).not.toContain(machine.ben.registration.token);
+  });
+
+  test("gives a runner the text whole on stdin and none in arguments, and logs what it prints", async () => {
+    await using machine = await seated();
+    const where = join(folder(), "张 三");
+    machine.configure({ runners: { bot: scriptRunner('echo "$# arguments"; cat', where) } });
+    await machine.doorbell();
+    await machine.handled(await machine.mention('one & "q" %X% $Y\ntwo $(id) 🍜'));
+    const log = machine.log(`bot-${machine.slug}`);
+    for (const part of ["0 arguments", 'one & "q" %X% $Y', "two $(id) 🍜"]) expect(log).toContain(part);
+    expect((await machine.ada.messages({ slug: machine.slug })).messages).toHaveLength(1);
+  });
+
+  test("handles a mention after its runner failed once and it was restarted", async () => {
+    await using machine = await seated('[ -e "$0.failed" ] || { touch "$0.failed"; exit 3; }');
+    const { child } = await machine.doorbell();
+    const message = await machine.mention();
+    await eventually(() => machine.log().includes("turn failed"));
+    child.kill("SIGKILL");
+    await child.exited;
+    await machine.doorbell();
+    await machine.handled(message);
+    expect(machine.log().match(/turn (failed|done)/g)).toEqual(["turn failed", "turn done"]);
+  });
+
+  test("ends a hung turn, and tells the human why", async () => {
+    await using machine = await seated();
+    machine.configure({ runners: { bot: scriptRunner("sleep 60") }, limits: { turn_s: 0.2, retry_s: [] } });
+    await machine.doorbell();
+    await machine.mention("still here");
+    await eventually(() => /could not answer.*did not finish/.test(machine.log()));
+    expect((await machine.run(["wait", machine.slug, "--timeout", "0"])).stdout).toContain("still here");
+  });
+
+  test("stands by while another machine holds the same token, even one with a copy of its home", async () => {
+    await using first = await seated(replying);
+    await first.run(["wait", first.slug, "--timeout", "0"]);
+    await using second = laptop();
+    cpSync(first.base, second.base, { recursive: true, filter: (path) => !/socket$|logs$/.test(path) });
+    const { output } = await second.doorbell().then((it) =>
+      eventually(() => it.output.includes("stands by") && it)
+    );
+    expect(output).not.toContain("online");
+    await first.handled(await first.mention());
+    expect((await first.ada.messages({ slug: first.slug })).messages).toHaveLength(2);
+    expect((await second.run(["wait", first.slug])).stderr).toContain("Another machine's doorbell");
+  });
+});
+
+test("`allow` widens one party's turns, is not for a turn to call, and can be undone", async () => {
+  await using machine = await seated('pwd; "$ap" allow "$AGENTPARTY_PARTY" --read / 2>&1; true');
+  const { slug } = machine;
+  const project = folder("project");
+  await machine.doorbell();
+  async function turn() {
+    const before = machine.log(`bot-${slug}`).length;
+    await machine.handled(await machine.mention());
+    return machine.log(`bot-${slug}`).slice(before);
+  }
+
+  const { stdout } = await machine.run(["allow", slug, "--full", ".", "--read", "~"], { cwd: project });
+  expect(stdout).toContain(`may read ${machine.home}, and run commands and edit files in ${project}.`);
+  expect(await turn()).toContain(`${project}\nOnly the owner`);
+  expect((await machine.run(["allow", slug])).stdout).toBe(stdout);
+  expect((await machine.run(["allow", slug, "--off"])).stdout).toContain("locked down");
+  expect(await turn()).not.toContain(project);
+});
