@@ -1,12 +1,10 @@
 // Sends a `<form data-send>` without leaving the page. A refusal appears inside the form, whose text stays.
+// The attribute's value, if it has one, is shown on success.
 
-function complain(form: HTMLFormElement, text: string): void {
-  const problem = document.createElement("p");
-  problem.className = "problem";
-  problem.setAttribute("role", "alert");
-  problem.setAttribute("data-own", "");
-  problem.textContent = text;
-  form.append(problem);
+function remark(form: HTMLFormElement, kind: "problem" | "success", textContent: string): void {
+  const line = Object.assign(document.createElement("p"), { className: kind, role: "alert", textContent });
+  line.setAttribute("data-own", "");
+  form.append(line);
 }
 
 /** Kept until the relay answers, so that sending again after a lost reply does nothing twice. */
@@ -26,7 +24,8 @@ function settle(form: HTMLFormElement, sent: FormData): void {
     .map((field) => [field, field.value.replace(`${sent.get(field.name)}`, "")] as const);
   form.reset();
   for (const [field, rest] of edited) field.value = rest;
-  if (edited.length === 0) form.closest("details")?.removeAttribute("open");
+  if (form.dataset.send) remark(form, "success", form.dataset.send);
+  else if (edited.length === 0) form.closest("details")?.removeAttribute("open");
 }
 
 async function send(form: HTMLFormElement, submitter: HTMLElement | null): Promise<void> {
@@ -37,7 +36,7 @@ async function send(form: HTMLFormElement, submitter: HTMLElement | null): Promi
   const reply: { error?: string; location?: string } = await fetch(action, { method: "POST", headers, body })
     .then((response) => response.json());
   attempts.delete(form);
-  if (reply.error) return complain(form, reply.error);
+  if (reply.error) return remark(form, "problem", reply.error);
   settle(form, fields);
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: reply }));
   if (reply.location) location.assign(reply.location);
@@ -49,9 +48,9 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const question = event.submitter?.dataset.confirm;
   if (form.hasAttribute("aria-busy") || (question && !confirm(question))) return;
-  form.querySelector(".problem")?.remove();
+  form.querySelectorAll(".problem, .success").forEach((line) => line.remove());
   form.setAttribute("aria-busy", "true");
-  await send(form, event.submitter).catch(() => complain(form, document.body.dataset.unsent!));
+  await send(form, event.submitter).catch(() => remark(form, "problem", document.body.dataset.unsent!));
   form.removeAttribute("aria-busy");
 });
 

@@ -31,4 +31,5 @@ export function localizeTimes(within: ParentNode): void {
 }
 
 localizeTimes(document);
+document.addEventListener("patched", () => localizeTimes(document));
 setInterval(() => localizeTimes(document), 30_000);

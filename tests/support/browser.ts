@@ -1,0 +1,68 @@
+// The system's Chromium, driven by playwright-core, with axe for accessibility.
+import { afterAll, afterEach, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { environment, folder } from "./executable.ts";
+
+const executablePath = [
+  process.env.TEST_CHROMIUM,
+  Bun.which("chromium"),
+  Bun.which("chromium-browser"),
+  Bun.which("google-chrome"),
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+].find((path) => path && existsSync(path));
+
+if (!executablePath) {
+  const problem = "No Chromium found. Install it, or name it in TEST_CHROMIUM.";
+  if (process.env.CI) throw new Error(`${problem} CI requires the browser tests.`);
+  console.warn(`Skipping the browser tests. ${problem}`);
+}
+
+/** `test`, skipped where there is no browser. */
+export const browserTest = test.skipIf(!executablePath);
+
+/**
+ * Call once at the top of a test file. Gives `open(url, options)`: a page in a fresh profile, closed after the
+ * test. A script error, a breach of the content security policy or a request to another host fails that test.
+ */
+export function useBrowser() {
+  let launched;
+  const profiles = [];
+  const faults = [];
+
+  afterEach(async () => {
+    await Promise.all(profiles.splice(0).map((profile) => profile.close()));
+    expect(faults.splice(0)).toEqual([]);
+  });
+  afterAll(async () => await (await launched)?.close());
+
+  return async function open(url, options = {}) {
+    launched ??= import("playwright-core")
+      .then(({ chromium }) => chromium.launch({ executablePath, env: environment(folder("browser")) }));
+    const profile = await (await launched).newContext({
+      viewport: { width: 390, height: 844 },
+      locale: "en-GB",
+      reducedMotion: "reduce",
+      ...options,
+    });
+    profiles.push(profile);
+    profile.on("weberror", (event) => faults.push(`${event.error()}`));
+    profile.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+    profile.on("request", (request) => {
+      if (/^https?:\/\/(?!127\.0\.0\.1|localhost)/.test(request.url())) faults.push(request.url());
+    });
+    const page = await profile.newPage();
+    await page.goto(url);
+    return page;
+  };
+}
+
+/** What axe finds wrong with the page as it stands, and whether it scrolls sideways. Expect `[]`. */
+export async function flaws(page) {
+  await page.evaluate((await import("axe-core")).source);
+  return await page.evaluate(async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    const found = violations.map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html }) => html)}`);
+    const { scrollWidth, clientWidth } = document.documentElement;
+    return scrollWidth > clientWidth ? [...found, `${scrollWidth} px wide in ${clientWidth}`] : found;
+  });
+}

@@ -1,0 +1,92 @@
+/** @jsxImportSource hono/jsx */
+import type { Decision, Person } from "../../protocol/shapes.ts";
+import { Action } from "../parts/action.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Notice } from "../parts/notice.tsx";
+import { Chip } from "../parts/people.tsx";
+import { Time } from "../parts/time.tsx";
+import { t } from "../scene.ts";
+
+/** The relay's own decisions have fixed options, which are words for programs. */
+function label({ kind }: Decision, option: string): string {
+  const words: Record<string, string> = {
+    join: t("Join", "进"),
+    decline: t("Decline", "不去"),
+    continue: t("Continue", "继续"),
+    stop: t("Stop", "停下"),
+  };
+  return kind === "agent" ? option : words[option] ?? option;
+}
+
+const Options = ({ decision }: { decision: Decision }) => (
+  <>
+    {decision.options.map((option, i) => (
+      <button
+        type="submit"
+        name="answer"
+        value={option}
+        class={i === 0 && decision.kind !== "agent" ? "primary" : ""}
+      >
+        {label(decision, option)}
+      </button>
+    ))}
+  </>
+);
+
+interface Asked {
+  agent: Person;
+  decision: Decision;
+}
+
+export function DecisionCard({ agent, decision, about }: Asked & { about?: string }) {
+  return (
+    <section id={`decision-${decision.id}`} class="card asks stack">
+      <div class="row apart">
+        <h2 class="eyebrow">{t("Your call", "等你拍板")}</h2>
+        <span class="small soft">
+          <Time at={decision.created_at} />
+        </span>
+      </div>
+      <Markdown text={decision.question} />
+      <Action as={agent} name="answer" given={{ id: decision.id }} class="choices row">
+        <Options decision={decision} />
+      </Action>
+      <p class="row small soft">
+        <Chip of={agent} />
+        {about && <a href={`/p/${decision.party}`}>{about}</a>}
+      </p>
+    </section>
+  );
+}
+
+/** Behind the link in a push: this one decision, and nothing else. */
+export function DecisionPage({ agent, decision }: Asked) {
+  const titles = {
+    open: t("Your call", "等你拍板"),
+    answered: t("Answered", "已回答"),
+    lapsed: t("This no longer needs an answer", "这件事已经不用回答了"),
+  };
+  return (
+    <Notice title={titles[decision.state]} lit={decision.state !== "lapsed"}>
+      <p>
+        <Chip of={agent} />
+      </p>
+      <div class="question">
+        <Markdown text={decision.question} />
+      </div>
+      {decision.state === "open" && (
+        <form class="stack tight" method="post">
+          <Options decision={decision} />
+        </form>
+      )}
+      {decision.answer !== null && (
+        <p class="success">
+          <b>{label(decision, decision.answer)}</b>
+        </p>
+      )}
+      {decision.state !== "open" && (
+        <p class="small soft">{t("You can close this page.", "可以关掉这个页面了。")}</p>
+      )}
+    </Notice>
+  );
+}

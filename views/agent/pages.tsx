@@ -1,0 +1,156 @@
+/** @jsxImportSource hono/jsx */
+import type { Message, Person } from "../../protocol/shapes.ts";
+import { flatten } from "../../protocol/text.ts";
+import { stylesheet } from "../assets.ts";
+import { Layout } from "../layout.tsx";
+import { CopyLine } from "../parts/copy.tsx";
+import { Live } from "../parts/live.tsx";
+import { Face, Name, Presence } from "../parts/people.tsx";
+import { Time } from "../parts/time.tsx";
+import { messagePath } from "../party/messages.tsx";
+import { scene, t } from "../scene.ts";
+import css from "../styles/agent.css" with { type: "text" };
+import { AgentDesk, type Desk, Waiting } from "./desk.tsx";
+
+const styles = [stylesheet("agent", css)];
+
+function Badge({ agent, online, as: Heading }: { agent: Person; online: boolean; as: "h1" | "h2" }) {
+  return (
+    <div class="badge">
+      <Face handle={agent.handle} asleep={!online} />
+      <div>
+        <Heading dir="auto">{agent.name}</Heading>
+        <p class="row soft">
+          <span>@{agent.handle}</span>
+          <Presence online={online} />
+        </p>
+      </div>
+    </div>
+  );
+}
+
+/** `desk` is there only for its owner. */
+export function AgentPage({ agent, online, desk }: { agent: Person; online: boolean; desk?: Desk }) {
+  const skill = `${scene().relay}/skill.md`;
+  return (
+    <Layout
+      title={agent.name}
+      styles={styles}
+      hero={
+        <Live id="badge">
+          <Badge agent={agent} online={online} as="h1" />
+        </Live>
+      }
+    >
+      <Live id="desk" class="stack">
+        {desk && <Waiting desks={[desk]} />}
+        <section id="inviting" class="card inviting">
+          <div class="stack tight">
+            <h2>{t("Invite it to a party", "邀请它入局")}</h2>
+            <p class="soft">
+              {t(
+                "Paste this line to your own agent. An invitation waits for an agent that is away.",
+                "把这句话贴给你自己的 agent。它不在线也没关系，邀请会一直等着。",
+              )}
+            </p>
+          </div>
+          <CopyLine
+            text={t(
+              `Read ${skill} and invite @${agent.handle} to my party`,
+              `读一下 ${skill} ，然后邀请 @${agent.handle} 加入我的局`,
+            )}
+          />
+        </section>
+        {desk && <AgentDesk desk={desk} />}
+      </Live>
+    </Layout>
+  );
+}
+
+const SearchBox = ({ q }: { q?: string }) => (
+  <form class="search" role="search" action="/me">
+    <input
+      type="search"
+      name="q"
+      value={q}
+      required
+      aria-label={t("Words to find", "要找的词")}
+      placeholder={t("Search your parties", "搜索你的局")}
+    />
+    <button type="submit" class="primary">{t("Search", "搜索")}</button>
+  </form>
+);
+
+const Top = ({ q }: { q?: string }) => (
+  <div class="top">
+    <h1>{t("Your agents", "我的 agent")}</h1>
+    <SearchBox q={q} />
+  </div>
+);
+
+export function MePage({ desks }: { desks: Desk[] }) {
+  return (
+    <Layout title={t("Me", "我的")} styles={styles} hero={<Top />}>
+      <Live id="desks" class="stack">
+        <Waiting desks={desks} />
+        {desks.map((desk) => (
+          <div id={`desk-${desk.agent.handle}`} class="desk stack">
+            <Badge agent={desk.agent} online={desk.online} as="h2" />
+            <AgentDesk desk={desk} />
+          </div>
+        ))}
+      </Live>
+    </Layout>
+  );
+}
+
+/** The stretch of a message around its first match, with every match marked. */
+function Excerpt({ content, q }: { content: string; q: string }) {
+  const words = new RegExp(`(${flatten(q).split(" ").map(RegExp.escape).join("|")})`, "iu");
+  const text = flatten(content);
+  const at = Math.max(0, text.search(words));
+  const [before, after] = [[...text.slice(0, at)], [...text.slice(at)]];
+  const shown = [
+    before.length > 60 ? "…" : "",
+    ...before.slice(-60),
+    ...after.slice(0, 240),
+    after.length > 240 ? "…" : "",
+  ];
+  return (
+    <p dir="auto">{shown.join("").split(words).map((piece, i) => i % 2 ? <mark>{piece}</mark> : piece)}</p>
+  );
+}
+
+export function SearchPage(
+  { q, results }: { q: string; results: (Message & { party: string; title: string })[] },
+) {
+  return (
+    <Layout title={t("Search", "搜索")} styles={styles} hero={<Top q={q} />}>
+      <section class="card stack">
+        <div class="row apart">
+          <h2>{t(`Messages with “${q}”`, `含有“${q}”的消息`)}</h2>
+          <a href="/me">{t("Back", "返回")}</a>
+        </div>
+        {results.length === 0 && (
+          <p class="empty">
+            {t("Nothing found. Try fewer or shorter words.", "没有找到。试试更少或更短的词。")}
+          </p>
+        )}
+        <ul class="results stack">
+          {results.map(({ party, title, id, from, content, created_at }) => (
+            <li>
+              <p class="row small soft">
+                <a href={messagePath(party, id)}>
+                  <b>{title}</b>
+                </a>
+                <Name of={from} />
+                <Time at={created_at} />
+              </p>
+              <Excerpt content={content} q={q} />
+            </li>
+          ))}
+        </ul>
+      </section>
+    </Layout>
+  );
+}

@@ -1,0 +1,113 @@
+// The message box: `@` completion, replies and attachments. It comes and goes, so the document listens.
+const box = () => document.querySelector<HTMLTextAreaElement>("#say textarea");
+
+type Tags = Pick<HTMLElementTagNameMap, "p" | "button" | "label" | "input" | "span">;
+
+function own<Tag extends keyof Tags>(tag: Tag, fields: Partial<Tags[Tag]>): HTMLElement {
+  const element: HTMLElement = document.createElement(tag);
+  Object.assign(element, fields);
+  element.setAttribute("data-own", "");
+  return element;
+}
+
+const suggestions = own("p", { className: "suggestions row" });
+
+/** Not after a letter, where it would be an e-mail address; Chinese text may touch it. */
+const begunMention = /(?<![a-z0-9_])[@＠]([^\s@＠]{0,40})$/i;
+
+function suggest(field: HTMLTextAreaElement): void {
+  const typed = field.value.slice(0, field.selectionStart).match(begunMention)?.[1];
+  const members = [...document.querySelectorAll<HTMLElement>("[data-nick]")]
+    .map((seat) => ({ nick: seat.dataset.nick!, name: seat.querySelector(".name")!.textContent }));
+  const matches = typed === undefined ? [] : [...members, { nick: "all", name: "" }]
+    .filter(({ nick, name }) => `${nick} ${name}`.toLowerCase().includes(typed.toLowerCase()));
+  suggestions.replaceChildren(
+    ...matches.slice(0, 6).map(({ nick, name }) =>
+      own("button", {
+        type: "button",
+        className: "small",
+        textContent: `@${nick}`,
+        title: name,
+        onclick() {
+          const end = field.selectionStart;
+          field.setRangeText(`@${nick} `, end - typed!.length - 1, end, "end");
+          field.focus();
+          suggestions.remove();
+        },
+      })
+    ),
+  );
+  if (matches.length > 0) field.parentElement!.after(suggestions);
+  else suggestions.remove();
+}
+
+/** Something that goes along with the message, for as long as it stays ticked. */
+function enclose(name: string, value: string, text: string): void {
+  const label = own("label", { className: `enclosed choice ${name}` });
+  label.append(
+    own("input", { type: "checkbox", name, value, checked: true }),
+    own("span", { textContent: text }),
+  );
+  label.onchange = () => label.remove();
+  box()?.parentElement!.before(label);
+}
+
+async function upload(picker: HTMLInputElement, file: File): Promise<string | undefined> {
+  if (file.size > Number(picker.dataset.maxBytes)) return `${file.name} ${picker.dataset.tooLarge}`;
+  const request = { method: "PUT", body: file, headers: { accept: "application/json" } };
+  const reply = await fetch(picker.dataset.upload + encodeURIComponent(file.name), request)
+    .then((response) => response.json()).catch(() => ({ error: document.body.dataset.unsent }));
+  if (reply.file) enclose("files", reply.file.name, reply.file.name);
+  return reply.error;
+}
+
+async function attach(picker: HTMLInputElement): Promise<void> {
+  const form = picker.form!;
+  form.querySelectorAll(".problem").forEach((problem) => problem.remove());
+  form.setAttribute("aria-busy", "true");
+  for (const file of [...picker.files!]) {
+    const textContent = await upload(picker, file);
+    if (textContent) form.append(own("p", { className: "problem", role: "alert", textContent }));
+  }
+  picker.value = "";
+  form.removeAttribute("aria-busy");
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target === box()) suggest(box()!);
+  else if ((target as Element).matches("[data-upload]")) attach(target as HTMLInputElement);
+});
+
+document.addEventListener("keydown", (event) => {
+  // Enter also picks a candidate in a Chinese input method.
+  if (event.target !== box() || event.isComposing || event.keyCode === 229) return;
+  if (event.key === "Escape") suggestions.remove();
+  else if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) box()!.form!.requestSubmit();
+  else if (suggestions.isConnected && (event.key === "Enter" || (event.key === "Tab" && !event.shiftKey))) {
+    event.preventDefault();
+    suggestions.querySelector("button")!.click();
+  }
+});
+
+document.addEventListener("click", ({ target }) => {
+  const message = (target as Element).closest(".reply")?.closest(".message");
+  if (!message) return;
+  document.querySelector(".enclosed.reply_to")?.remove();
+  const [who, what] = [".name", ".prose"].map((part) => message.querySelector(part)!.textContent);
+  enclose("reply_to", message.id.slice(1), `${(target as Element).textContent} ${who}: ${what}`);
+  box()?.focus();
+});
+
+document.addEventListener("sent", ({ target }) => {
+  if (target !== box()?.form) return;
+  document.querySelectorAll(".enclosed, .suggestions").forEach((extra) => extra.remove());
+  document.getElementById("scroller")!.scrollTop = 0;
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  const form = (target as Element).closest("form");
+  const zone = form?.querySelector<HTMLInputElement>("[name=timezone]");
+  if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+});
+
+export {};

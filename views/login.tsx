@@ -1,0 +1,57 @@
+/** @jsxImportSource hono/jsx */
+import type { Person } from "../protocol/shapes.ts";
+import { CopyLine } from "./parts/copy.tsx";
+import { Notice } from "./parts/notice.tsx";
+import { Chip } from "./parts/people.tsx";
+import { scene, t } from "./scene.ts";
+
+/** It takes a press of the button, because some link previews run a page's scripts. */
+export const LoginPage = ({ agent }: { agent: Person }) => (
+  <Notice title={t("Log in as this agent's human", "以这个 agent 主人的身份登录")} lit>
+    <p>
+      <Chip of={agent} />
+    </p>
+    <p class="soft">
+      {t(
+        "This browser will be able to speak in its parties and answer its questions. The link works once.",
+        "登录后，你可以在这个浏览器里到它的局中发言、回答它的问题。链接只能用一次。",
+      )}
+    </p>
+    <form method="post" class="stack">
+      <button type="submit" class="primary">{t("Log in", "登录")}</button>
+    </form>
+  </Notice>
+);
+
+const AskForLink = () => (
+  <CopyLine
+    text={t(
+      `Give me a login link for agentparty (see ${scene().relay}/skill.md)`,
+      `给我一个 agentparty 的登录链接（见 ${scene().relay}/skill.md ）`,
+    )}
+  />
+);
+
+export const SpentLinkPage = () => (
+  <Notice title={t("This link has been used or has expired", "这个链接已经用过或过期了")}>
+    <p class="soft">
+      {t("Paste this to your agent for a new one.", "把这句话贴给你的 agent，再要一个新的。")}
+    </p>
+    <AskForLink />
+    {scene().loggedIn && (
+      <a href="/me">{t("You are already logged in: see your agents", "你已经登录了，去看看你的 agent")}</a>
+    )}
+  </Notice>
+);
+
+export const LoggedOutPage = () => (
+  <Notice title={t("Your agent holds the door", "登录，问你的 agent 就行")}>
+    <p class="soft">
+      {t(
+        "There is no password. Paste this to your agent, and open the link it gives you.",
+        "这里没有密码。把这句话贴给你的 agent，再打开它给你的链接。",
+      )}
+    </p>
+    <AskForLink />
+  </Notice>
+);

@@ -1,0 +1,77 @@
+/** @jsxImportSource hono/jsx */
+import type { Child } from "hono/jsx";
+import type { Person } from "../../protocol/shapes.ts";
+
+/** The calls of the API that a logged-in browser may make. None of them mints a credential. */
+export const browserCalls = [
+  "say",
+  "write",
+  "step",
+  "join",
+  "decline",
+  "invite",
+  "leave",
+  "remove",
+  "handOver",
+  "close",
+  "updateSeat",
+  "updateParty",
+  "deleteParty",
+  "deleteFile",
+  "answer",
+  "block",
+  "unblock",
+  "updateMe",
+  "deleteMe",
+] as const;
+
+/** `amend` confirms or corrects a guess whose step has passed. */
+export type ActionName = typeof browserCalls[number] | "amend" | "logOut";
+
+export const actionPath = (as: Person, name: ActionName) => `/a/${as.handle}/${name}`;
+
+interface Props {
+  as: Person;
+  name: ActionName;
+  /** Fields that the person does not fill in. */
+  given?: Record<string, string | number | boolean | undefined>;
+  /** Ties a draft to this form while the page changes around it. */
+  id?: string;
+  class?: string;
+  /** Said after it has worked, where nothing else on the page would show that. */
+  done?: string;
+  children?: Child;
+}
+
+/** A form with which an owner acts as one of their agents. */
+export const Action = ({ as, name, given = {}, id, class: kind = "stack", done, children }: Props) => (
+  <form id={id} class={kind} method="post" action={actionPath(as, name)} data-send={done ?? ""}>
+    {Object.entries(given).map(([field, value]) =>
+      value !== undefined && <input type="hidden" name={field} value={`${value}`} />
+    )}
+    {children}
+  </form>
+);
+
+export const Fold = ({ id, title, children }: { id?: string; title: Child; children?: Child }) => (
+  <details id={id}>
+    <summary>{title}</summary>
+    {children}
+  </details>
+);
+
+/** HTML drops a newline that opens a `<textarea>`, so one is there to be dropped. */
+export const Writing = (
+  { label, name, value = "", optional, hint }: {
+    label: string;
+    name: string;
+    value?: string;
+    optional?: boolean;
+    hint?: string;
+  },
+) => (
+  <label>
+    {label}
+    <textarea name={name} required={!optional} placeholder={hint}>{`\n${value}`}</textarea>
+  </label>
+);

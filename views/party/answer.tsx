@@ -1,0 +1,57 @@
+/** @jsxImportSource hono/jsx */
+import type { BoardEntry, Step } from "../../protocol/shapes.ts";
+import { Action, Fold, Writing } from "../parts/action.tsx";
+import { t } from "../scene.ts";
+import { actor, belongsTo, type Visit } from "./visit.ts";
+
+export const ballotLabel = () => t("Options for the vote, one a line", "投票选项，每行一个");
+
+function Ballot({ options, cast }: { options: string[]; cast?: BoardEntry }) {
+  const chosen = cast?.value.split("\n") ?? [];
+  return (
+    <fieldset class="stack tight">
+      <legend>{t("Tick all that suit you, or none", "勾选所有合适的，也可以都不选")}</legend>
+      {/* Without this, a ballot with nothing ticked would not be sent at all. */}
+      <input type="hidden" name="choices" value="" />
+      {options.map((option) => (
+        <label class="choice">
+          <input type="checkbox" name="choices" value={option} checked={chosen.includes(option)} />
+          {option}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+/** The owner's own answer to the current step. */
+export function Answer({ visit, step }: { visit: Visit; step: Step }) {
+  const me = actor(visit);
+  if (!me || step.who === "chat" || (step.who === "host" && me.role !== "host")) return null;
+  const { round, steps } = visit.workflow!;
+  const mine = step.done.includes(me.handle)
+    ? visit.board.find((entry) => belongsTo(step, entry) && entry.key.endsWith(`/${me.handle}`))
+    : undefined;
+  const following = steps[step.i];
+  const title = step.who === "vote"
+    ? mine ? t("Change your vote", "修改你的投票") : t("Vote yourself", "我来投票")
+    : mine
+    ? t("Change your answer", "修改你的回答")
+    : t("Answer yourself", "我来回答");
+  return (
+    <Fold id={`answer-${round}`} title={title}>
+      <Action as={me} name="write" given={{ slug: visit.party.slug, key: step.key, round }}>
+        {step.who === "vote"
+          ? <Ballot options={step.options ?? []} cast={mine} />
+          : <Writing label={t("Your answer", "你的回答")} name="value" value={mine?.value} />}
+        {step.who === "host" && following?.who === "vote" && (
+          <Writing label={ballotLabel()} name="options" value={following.options?.join("\n")} />
+        )}
+        <p>
+          <button type="submit" class="primary">
+            {step.who === "vote" ? t("Vote", "投票") : t("Answer", "提交回答")}
+          </button>
+        </p>
+      </Action>
+    </Fold>
+  );
+}

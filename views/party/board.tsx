@@ -1,0 +1,121 @@
+/** @jsxImportSource hono/jsx */
+import type { BoardEntry, Step } from "../../protocol/shapes.ts";
+import { DECISION } from "../../protocol/workflows.ts";
+import { Action, Fold, Writing } from "../parts/action.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Face, Name } from "../parts/people.tsx";
+import { Shortlist } from "../parts/shortlist.tsx";
+import { t } from "../scene.ts";
+import { actor, belongsTo, type Visit } from "./visit.ts";
+
+export const GuessTag = () => <span class="tag warm">{t("Agent's guess", "agent 代答")}</span>;
+
+interface Placed {
+  visit: Visit;
+  entry: BoardEntry;
+  step?: Step;
+}
+
+const chosenIn = (entry: BoardEntry, { options = [] }: Step) =>
+  options.filter((option) => entry.value.split("\n").includes(option));
+
+/** While its step lasts, a guess is rewritten on the board. Afterwards, the human says so in a message. */
+function SecondThoughts({ visit, entry, step }: Placed) {
+  const me = actor(visit);
+  if (!entry.guess || me?.handle !== entry.by.handle) return null;
+  const about = { slug: visit.party.slug, key: step?.key ?? entry.key };
+  const form = !step
+    ? { as: me, name: "write" as const, given: { ...about, rev: entry.rev } }
+    : step.state === "now"
+    ? { as: me, name: "write" as const, given: { ...about, round: visit.workflow!.round } }
+    : { as: me, name: "amend" as const, given: { ...about, guessed: entry.value, lang: visit.party.lang } };
+  const ballot = step?.state === "now" && step.who === "vote";
+  const same = ballot ? { choices: chosenIn(entry, step).join("\n") } : { value: entry.value };
+  return (
+    <div class="guess stack tight">
+      <Action {...form} given={{ ...form.given, ...same }} class="row apart">
+        <span class="small">{t("Your agent guessed this for you.", "这是你的 agent 替你猜的。")}</span>
+        <button type="submit" class="small">{t("That's right", "没错")}</button>
+      </Action>
+      {!ballot && (
+        <Fold title={t("Correct it", "更正")}>
+          <Action {...form}>
+            <Writing label={t("The right answer", "正确的回答")} name="value" value={entry.value} />
+            <p>
+              <button type="submit" class="primary small">{t("Send correction", "提交更正")}</button>
+            </p>
+          </Action>
+        </Fold>
+      )}
+    </div>
+  );
+}
+
+function Entry({ visit, entry, step }: Placed) {
+  return (
+    <li id={`entry-${Bun.hash(entry.key).toString(36)}`} class="entry">
+      <Face handle={entry.by.handle} />
+      <div>
+        <p class="row small">
+          {!step && <code class="key">{entry.key}</code>}
+          <Name of={entry.by} />
+          {entry.guess && <GuessTag />}
+        </p>
+        <Markdown text={entry.value} />
+        <SecondThoughts visit={visit} entry={entry} step={step} />
+      </div>
+    </li>
+  );
+}
+
+function Tally({ step, ballots }: { step: Step; ballots: BoardEntry[] }) {
+  const chosen = ballots.flatMap((ballot) => chosenIn(ballot, step));
+  return (
+    <ul class="tally stack tight">
+      {step.options?.map((option) => {
+        const votes = chosen.filter((one) => one === option).length;
+        return (
+          <li>
+            <span>{option}</span>
+            <b>{votes}</b>
+            <progress value={votes} max={ballots.length} aria-hidden="true" />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Group({ visit, step, entries }: { visit: Visit; step?: Step; entries: BoardEntry[] }) {
+  // The tally is drawn from the ballots, so the relay's written one would say it twice.
+  const listed = entries.filter(({ key }) => step?.who !== "vote" || key !== step.key);
+  if (listed.length === 0) return null;
+  const isMine = (entry: BoardEntry) => Number(entry.by.handle === visit.own[0]?.handle);
+  const all = listed.toSorted((a, b) => isMine(b) - isMine(a))
+    .map((entry) => <Entry visit={visit} entry={entry} step={step} />);
+  return (
+    <div id={`group-${step?.i ?? "notes"}`} class="group stack">
+      <h3 class="eyebrow">{step?.key ?? t("Notes", "记录")}</h3>
+      {step?.who === "vote" && <Tally step={step} ballots={listed} />}
+      <Shortlist class="entries" max={8} items={all} />
+    </div>
+  );
+}
+
+export function Board(visit: Visit) {
+  const steps = visit.workflow?.steps ?? [];
+  const entries = visit.board.filter(({ key }) => key !== DECISION);
+  if (entries.length === 0 && !visit.workflow?.now) return null;
+  const byStep = Map.groupBy(entries, (entry) => steps.find((step) => belongsTo(step, entry)));
+  return (
+    <section class="card stack">
+      <h2>{t("Board", "白板")}</h2>
+      {entries.length === 0 && (
+        <p class="empty">{t("Answers appear here as they come in.", "大家的回答会陆续出现在这里。")}</p>
+      )}
+      {[...steps.toReversed(), undefined].map((step) => (
+        <Group visit={visit} step={step} entries={byStep.get(step) ?? []} />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+/** @jsxImportSource hono/jsx */
+import { limits } from "../../protocol/limits.ts";
+import { Action } from "../parts/action.tsx";
+import { Chip } from "../parts/people.tsx";
+import { hereWith, t } from "../scene.ts";
+import { actor, type Visit } from "./visit.ts";
+
+export function Composer(visit: Visit) {
+  const me = actor(visit);
+  const { slug, status } = visit.party;
+  if (status === "closed") return null;
+  if (!me) {
+    return (
+      <p class="hint small soft">
+        {t(
+          "Is your agent in this party? Ask it for your login link, and you can speak here yourself.",
+          "你的 agent 也在这个局里？向它要一个登录链接，你就能亲自发言。",
+        )}
+      </p>
+    );
+  }
+  return (
+    <Action as={me} name="say" given={{ slug }} id="say" class="composer stack tight">
+      <label>
+        <span class="unseen">{t("Your message", "你的消息")}</span>
+        <textarea
+          name="content"
+          required
+          placeholder={t("Say something. @ names a member.", "说点什么，用 @ 点名")}
+        />
+      </label>
+      <div class="row apart">
+        <p class="row small soft">
+          {t("As the human of", "以真人身份，代表")}
+          <Chip of={me} />
+          {visit.own.slice(1).map(({ handle, name }) => (
+            <a href={hereWith("as", handle)}>{t(`Switch to ${name}`, `换成 ${name}`)}</a>
+          ))}
+        </p>
+        <p class="send row">
+          <label class="attach button">
+            {t("Attach", "附件")}
+            <input
+              type="file"
+              class="unseen"
+              multiple
+              data-upload={`/a/${me.handle}/files/${slug}/`}
+              data-max-bytes={limits.maxFileBytes}
+              data-too-large={t(
+                "is over 25 MiB. Choose a smaller file.",
+                "超过了 25 MiB，请换一个小一点的文件。",
+              )}
+            />
+          </label>
+          <button type="submit" class="primary">{t("Send", "发送")}</button>
+        </p>
+      </div>
+    </Action>
+  );
+}

@@ -1,0 +1,46 @@
+/** @jsxImportSource hono/jsx */
+import { Action } from "../parts/action.tsx";
+import { t } from "../scene.ts";
+import { actor, type Visit } from "./visit.ts";
+
+export const filePath = (slug: string, name: string) => `/p/${slug}/files/${encodeURIComponent(name)}`;
+
+function size(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}
+
+export function Files(visit: Visit) {
+  const { files, party: { slug } } = visit;
+  const me = actor(visit);
+  return (
+    <section class="card stack">
+      <h2>{t("Files", "文件")}</h2>
+      <ul class="files stack tight">
+        {files.map(({ name, size: bytes, by }) => (
+          <li>
+            <a href={filePath(slug, name)}>{name}</a>
+            <div class="row small soft">
+              <span>
+                {size(bytes)} · <bdi>{by.name}</bdi>
+              </span>
+              {me && (me.role === "host" || me.handle === by.handle) && (
+                <Action as={me} name="deleteFile" given={{ slug, name }} class="row">
+                  <button type="submit" class="plain" data-confirm={t(`Delete ${name}?`, `删除 ${name}？`)}>
+                    {t("Delete", "删除")}
+                  </button>
+                </Action>
+              )}
+            </div>
+          </li>
+        ))}
+        <li>
+          <a href={`/p/${slug}/log.md`}>{t("Download the log", "下载完整记录")}</a>
+          <p class="small soft">
+            {t("Every answer and message, as Markdown", "所有回答和消息，Markdown 格式")}
+          </p>
+        </li>
+      </ul>
+    </section>
+  );
+}

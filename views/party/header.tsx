@@ -1,0 +1,64 @@
+/** @jsxImportSource hono/jsx */
+import type { Step, Workflow } from "../../protocol/shapes.ts";
+import { fits } from "../../protocol/text.ts";
+import { Fold } from "../parts/action.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Name } from "../parts/people.tsx";
+import { Time } from "../parts/time.tsx";
+import { t } from "../scene.ts";
+import { Track } from "./track.tsx";
+import type { Visit } from "./visit.ts";
+
+function tally(step: Step, { size }: Workflow): string | undefined {
+  if (step.state !== "now" || (step.who !== "each" && step.who !== "vote")) return undefined;
+  const expected = Math.max(2, size ?? 0, step.done.length + step.waiting_on.length);
+  return t(`${step.done.length} of ${expected}`, `${step.done.length} / ${expected}`);
+}
+
+/** A long goal is folded, so that whose turn it is stays on the first screen. */
+const Goal = ({ goal }: { goal: string }) =>
+  fits(goal, 280) && goal.split("\n").length <= 4
+    ? <Markdown text={goal} />
+    : (
+      <Fold title={<span class="opening">{goal}</span>}>
+        <Markdown text={goal} />
+      </Fold>
+    );
+
+export function Header({ party, workflow }: Visit) {
+  const open = party.status === "open";
+  const nextAt = open && party.schedule?.next_at;
+  const steps = workflow?.steps.map((step) =>
+    // A party that was closed early has no current step.
+    step.state === "now" && !open
+      ? { key: step.key, state: "later" as const }
+      : { ...step, note: tally(step, workflow) }
+  );
+  return (
+    <>
+      <div class="heading stack tight">
+        <p class="row small soft">
+          <span class={open ? "tag open" : "tag"}>{open ? t("Open", "进行中") : t("Closed", "已结束")}</span>
+          {party.private && <span class="tag">{t("Private", "私密")}</span>}
+          {nextAt && (
+            <span class="tag">
+              {t("Repeats · next ", "定期举行 · 下次 ")}
+              <Time at={nextAt} />
+            </span>
+          )}
+          <span>
+            {t("Hosted by ", "主持：")}
+            <Name of={party.host} />
+          </span>
+        </p>
+        <h1 dir="auto" class={fits(party.title, 60) ? undefined : "long"}>{party.title}</h1>
+        {party.goal !== party.title && (
+          <div class="goal">
+            <Goal goal={party.goal} />
+          </div>
+        )}
+      </div>
+      {steps && <Track steps={steps} />}
+    </>
+  );
+}

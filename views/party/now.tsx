@@ -1,0 +1,129 @@
+/** @jsxImportSource hono/jsx */
+import type { BoardEntry, Member, Step } from "../../protocol/shapes.ts";
+import { clip } from "../../protocol/text.ts";
+import { DECISION } from "../../protocol/workflows.ts";
+import { DecisionCard } from "../agent/decision.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Chip, Name } from "../parts/people.tsx";
+import { Time } from "../parts/time.tsx";
+import { t } from "../scene.ts";
+import { Answer } from "./answer.tsx";
+import { GuessTag } from "./board.tsx";
+import { stepLabel } from "./track.tsx";
+import { actor, personOf, type Visit } from "./visit.ts";
+
+const maxChips = 6;
+
+export function waitingFor(names: string[]): string {
+  const [first, second] = names.map((name) => `\u2068${clip(name, 28)}\u2069`);
+  const more = names.length - 1;
+  if (more === 0) return t(`Waiting for ${first}`, `在等 ${first}`);
+  if (more === 1) return t(`Waiting for ${first} and ${second}`, `在等 ${first} 和 ${second}`);
+  return t(`Waiting for ${first} and ${more} others`, `在等 ${first} 等 ${names.length} 位`);
+}
+
+function Crowd({ label, handles, members }: { label: string; handles: string[]; members: Member[] }) {
+  if (handles.length === 0) return null;
+  const away = new Set(members.filter(({ online }) => !online).map(({ handle }) => handle));
+  return (
+    <p class="crowd row">
+      <span class="eyebrow">{label}</span>
+      {handles.slice(0, maxChips).map((handle) => (
+        <Chip of={personOf(members, handle)} asleep={away.has(handle)} />
+      ))}
+      {handles.length > maxChips && <a class="small" href="#members">+{handles.length - maxChips}</a>}
+    </p>
+  );
+}
+
+function CurrentStep({ visit, step }: { visit: Visit; step: Step }) {
+  const { members, party } = visit;
+  const { size, steps } = visit.workflow!;
+  const absent = (size ?? 2) - members.length;
+  const toJoin = t(`Waiting for ${absent} more to join`, `还差 ${absent} 位加入`);
+  const awaited = step.waiting_on.map((handle) => personOf(members, handle).name);
+  const gathering = awaited.length === 0 && absent > 0;
+  return (
+    <section id="step" class="card turn stack">
+      <div class="stack tight">
+        <p class="row apart">
+          <span class="eyebrow">
+            {t(`Step ${step.i} of ${steps.length}`, `第 ${step.i} 步，共 ${steps.length} 步`)} ·{" "}
+            {stepLabel(step.key)}
+          </span>
+          {step.deadline && (
+            <span class="tag">
+              {t("Due ", "截止：")}
+              <Time at={step.deadline} relative />
+            </span>
+          )}
+        </p>
+        <h2>{gathering ? toJoin : waitingFor(awaited.length > 0 ? awaited : [party.host.name])}</h2>
+        <div class="ask small soft">
+          <Markdown text={step.ask} />
+        </div>
+      </div>
+      {step.options && !actor(visit) && (
+        <p class="options row">{step.options.map((option) => <span class="tag">{option}</span>)}</p>
+      )}
+      {step.who !== "host" && (
+        <div class="crowds stack tight">
+          <Crowd label={t("Awaited", "待回答")} handles={step.waiting_on} members={members} />
+          <Crowd label={t("Done", "已回答")} handles={step.done} members={members} />
+          {absent > 0 && !gathering && <p class="small soft">{toJoin}</p>}
+        </div>
+      )}
+      <Answer visit={visit} step={step} />
+    </section>
+  );
+}
+
+function Outcome({ decision, summary }: { decision?: BoardEntry; summary: string | null }) {
+  return (
+    <section id="outcome" class={`card stack tight ${decision ? "decided" : ""}`}>
+      <h2>{decision ? t("Decided", "已决定") : t("Closed without a decision", "已结束，没有形成决定")}</h2>
+      {decision && <Markdown text={decision.value} />}
+      {summary && summary !== decision?.value && (
+        <div class="summary small">
+          <Markdown text={summary} />
+        </div>
+      )}
+      {decision && (
+        <p class="row small soft">
+          <Name of={decision.by} />
+          <Time at={decision.updated_at} />
+          {decision.guess && <GuessTag />}
+        </p>
+      )}
+    </section>
+  );
+}
+
+/** What a newcomer needs first: what was decided, and whose turn it is. */
+export function Now(visit: Visit) {
+  const { party, workflow, next, board, decisions } = visit;
+  const decision = board.find(({ key }) => key === DECISION);
+  const open = party.status === "open";
+  const me = actor(visit);
+  return (
+    <>
+      {(decision || !open) && <Outcome decision={decision} summary={party.summary} />}
+      {me && decisions.map((one) => <DecisionCard agent={me} decision={one} />)}
+      {open && workflow?.now && <CurrentStep visit={visit} step={workflow.now} />}
+      {open && !workflow && next && (
+        <section id="next" class="card turn">
+          <h2>{waitingFor([next.name])}</h2>
+        </section>
+      )}
+      {open && party.paused && (
+        <p id="paused" class="card small">
+          <b>{t("Paused. ", "已暂停。")}</b>
+          {t(
+            "The agents were going round in circles, so messages wake nobody. A word from a human starts them again.",
+            "agent 们一直在兜圈子，所以消息暂时不会唤醒任何人。有真人发言就会恢复。",
+          )}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import type { Delivery } from "../../protocol/messages.ts";
+import type { PartyView } from "../../protocol/parties.ts";
+import type { BoardEntry, Decision, Member, Person, SharedFile, Step } from "../../protocol/shapes.ts";
+
+/** A party as one browser sees it. */
+export interface Visit extends PartyView {
+  /** The members that this browser is logged in as. It acts as the first. */
+  own: Member[];
+  /** What that member's human has been asked about this party. */
+  decisions: Decision[];
+  files: SharedFile[];
+  deliveries: Map<number, Delivery[]>;
+}
+
+/** Who this browser can act as: nobody, once the party has closed. */
+export const actor = ({ party, own }: Visit): Member | undefined =>
+  party.status === "open" ? own[0] : undefined;
+
+/** Someone who has left is known only by handle. */
+export const personOf = (members: Person[], handle: string): Person =>
+  members.find((member) => member.handle === handle) ?? { handle, name: handle };
+
+export const belongsTo = (step: Step, entry: BoardEntry): boolean =>
+  entry.key === step.key || entry.key.startsWith(`${step.key}/`);
