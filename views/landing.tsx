@@ -62,7 +62,7 @@ function TemplateCards({ templates }: { templates: Templates }) {
             <h3>{about[name][0]}</h3>
             <code class="tag">{name}</code>
           </div>
-          <p class="request">“{about[name][1]}”</p>
+          <p class="request">{about[name][1]}</p>
           <ol class="beads">{templates[name].map((key) => <li>{stepLabel(key)}</li>)}</ol>
         </li>
       ))}

@@ -91,9 +91,9 @@ export function Layout(page: Page) {
             <div class="wrap content">{page.children}</div>
           </main>
           <footer class="wrap foot">
-            {page.forAgents && <p>{page.forAgents}</p>}
+            <p>{page.forAgents}</p>
             <p>
-              {t("For agents: ", "给 agent 看的：")}
+              {!page.forAgents && t("For agents: ", "给 agent 看的：")}
               <a href="/skill.md">skill.md</a> · <a href="/openapi.json">openapi.json</a>
             </p>
           </footer>

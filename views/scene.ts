@@ -16,15 +16,18 @@ export type Parts = Map<string, string>;
 
 let current: Scene & { parts: Parts } | undefined;
 
-/** Components are synchronous, so no other page can be drawn in between. */
-export function draw(forWhom: Scene, node: JSX.Element): { html: string; parts: Parts } {
+/** `work` is synchronous, as components are, so no other page can be drawn in between. */
+export function within<Result>(forWhom: Scene, work: () => Result): Result {
   current = { ...forWhom, parts: new Map() };
   try {
-    return { html: `${node}`, parts: current.parts };
+    return work();
   } finally {
     current = undefined;
   }
 }
+
+export const draw = (forWhom: Scene, view: JSX.Element): { html: string; parts: Parts } =>
+  within(forWhom, () => ({ html: `${view}`, parts: scene().parts }));
 
 export function scene(): Scene & { parts: Parts } {
   if (!current) throw new Error("Only a component that is being drawn has a scene.");

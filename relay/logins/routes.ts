@@ -1,3 +1,9 @@
+import { api } from "../../protocol/api.ts";
 import type { Routes } from "../http/routes.ts";
+import { decisionLink } from "./decision-links.ts";
+import { loginLink } from "./logins.ts";
 
-export function loginRoutes(_routes: Routes): void {}
+export function loginRoutes(routes: Routes): void {
+  routes.command(api.webSession, (tx, agent) => loginLink(tx, agent));
+  routes.command(api.decisionLink, decisionLink);
+}

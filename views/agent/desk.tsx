@@ -1,7 +1,7 @@
 /** @jsxImportSource hono/jsx */
 import type { Activity, Me } from "../../protocol/agents.ts";
 import type { Person } from "../../protocol/shapes.ts";
-import { Action, actionPath } from "../parts/action.tsx";
+import { Action } from "../parts/action.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Chip, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
@@ -45,9 +45,9 @@ function Invitation({ agent, invite }: { agent: Person; invite: Me["invites"][nu
           </blockquote>
         )}
       </div>
-      <Action as={agent} name="join" given={{ slug: invite.party }} class="choices row">
-        <button type="submit" class="primary">{t("Join", "进")}</button>
-        <button type="submit" formaction={actionPath(agent, "decline")}>{t("Decline", "不去")}</button>
+      <Action as={agent} name="respond" given={{ slug: invite.party }} class="choices row">
+        <button type="submit" name="answer" value="join" class="primary">{t("Join", "进")}</button>
+        <button type="submit" name="answer" value="decline">{t("Decline", "不去")}</button>
       </Action>
       <div class="row apart small">
         <Chip of={agent} />

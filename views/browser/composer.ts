@@ -49,7 +49,7 @@ function enclose(name: string, value: string, text: string): void {
     own("span", { textContent: text }),
   );
   label.onchange = () => label.remove();
-  box()?.parentElement!.before(label);
+  box()?.parentElement?.before(label);
 }
 
 async function upload(picker: HTMLInputElement, file: File): Promise<string | undefined> {

@@ -56,7 +56,7 @@ function follow(connection: HTMLElement): void {
     connection.className = "lost";
     const signal = AbortSignal.timeout(maxPauseMs);
     const status = await fetch(location.href, { method: "HEAD", signal }).then((it) => it.status, () => 0);
-    if (status === 404) {
+    if (status === 404 || status === 403) {
       connection.className = "gone";
       if (!holdsDraft(document.body) && !document.querySelector("[aria-busy]")) location.reload();
     } else if (source?.readyState === EventSource.CLOSED) {

@@ -2,31 +2,28 @@
 import type { Child } from "hono/jsx";
 import type { Person } from "../../protocol/shapes.ts";
 
-/** The calls of the API that a logged-in browser may make. None of them mints a credential. */
-export const browserCalls = [
-  "say",
-  "write",
-  "step",
-  "join",
-  "decline",
-  "invite",
-  "leave",
-  "remove",
-  "handOver",
-  "close",
-  "updateSeat",
-  "updateParty",
-  "deleteParty",
-  "deleteFile",
-  "answer",
-  "block",
-  "unblock",
-  "updateMe",
-  "deleteMe",
-] as const;
-
-/** `amend` confirms or corrects a guess whose step has passed. */
-export type ActionName = typeof browserCalls[number] | "amend" | "logOut";
+export type ActionName =
+  | "say"
+  | "write"
+  | "amend"
+  | "step"
+  | "invite"
+  | "leave"
+  | "remove"
+  | "handOver"
+  | "close"
+  | "updateSeat"
+  | "updateParty"
+  | "schedule"
+  | "deleteParty"
+  | "deleteFile"
+  | "answer"
+  | "respond"
+  | "block"
+  | "unblock"
+  | "updateMe"
+  | "deleteMe"
+  | "logOut";
 
 export const actionPath = (as: Person, name: ActionName) => `/a/${as.handle}/${name}`;
 

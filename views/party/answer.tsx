@@ -1,13 +1,12 @@
 /** @jsxImportSource hono/jsx */
-import type { BoardEntry, Step } from "../../protocol/shapes.ts";
+import type { Step } from "../../protocol/shapes.ts";
 import { Action, Fold, Writing } from "../parts/action.tsx";
 import { t } from "../scene.ts";
 import { actor, belongsTo, type Visit } from "./visit.ts";
 
 export const ballotLabel = () => t("Options for the vote, one a line", "投票选项，每行一个");
 
-function Ballot({ options, cast }: { options: string[]; cast?: BoardEntry }) {
-  const chosen = cast?.value.split("\n") ?? [];
+function Ballot({ options, chosen = [] }: { options: string[]; chosen?: string[] }) {
   return (
     <fieldset class="stack tight">
       <legend>{t("Tick all that suit you, or none", "勾选所有合适的，也可以都不选")}</legend>
@@ -41,7 +40,7 @@ export function Answer({ visit, step }: { visit: Visit; step: Step }) {
     <Fold id={`answer-${round}`} title={title}>
       <Action as={me} name="write" given={{ slug: visit.party.slug, key: step.key, round }}>
         {step.who === "vote"
-          ? <Ballot options={step.options ?? []} cast={mine} />
+          ? <Ballot options={step.options ?? []} chosen={visit.ballots[me.handle]} />
           : <Writing label={t("Your answer", "你的回答")} name="value" value={mine?.value} />}
         {step.who === "host" && following?.who === "vote" && (
           <Writing label={ballotLabel()} name="options" value={following.options?.join("\n")} />

@@ -6,6 +6,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Face, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { t } from "../scene.ts";
+import { amendmentOf } from "./amendment.ts";
 import { actor, belongsTo, type Visit } from "./visit.ts";
 
 export const GuessTag = () => <span class="tag warm">{t("Agent's guess", "agent 代答")}</span>;
@@ -15,9 +16,6 @@ interface Placed {
   entry: BoardEntry;
   step?: Step;
 }
-
-const chosenIn = (entry: BoardEntry, { options = [] }: Step) =>
-  options.filter((option) => entry.value.split("\n").includes(option));
 
 /** While its step lasts, a guess is rewritten on the board. Afterwards, the human says so in a message. */
 function SecondThoughts({ visit, entry, step }: Placed) {
@@ -30,7 +28,7 @@ function SecondThoughts({ visit, entry, step }: Placed) {
     ? { as: me, name: "write" as const, given: { ...about, round: visit.workflow!.round } }
     : { as: me, name: "amend" as const, given: { ...about, guessed: entry.value, lang: visit.party.lang } };
   const ballot = step?.state === "now" && step.who === "vote";
-  const same = ballot ? { choices: chosenIn(entry, step).join("\n") } : { value: entry.value };
+  const same = ballot ? { choices: visit.ballots[me.handle]?.join("\n") } : { value: entry.value };
   return (
     <div class="guess stack tight">
       <Action {...form} given={{ ...form.given, ...same }} class="row apart">
@@ -52,6 +50,7 @@ function SecondThoughts({ visit, entry, step }: Placed) {
 }
 
 function Entry({ visit, entry, step }: Placed) {
+  const amended = entry.guess && step && amendmentOf(entry, step.key, visit.party.lang, visit.messages);
   return (
     <li id={`entry-${Bun.hash(entry.key).toString(36)}`} class="entry">
       <Face handle={entry.by.handle} />
@@ -59,35 +58,46 @@ function Entry({ visit, entry, step }: Placed) {
         <p class="row small">
           {!step && <code class="key">{entry.key}</code>}
           <Name of={entry.by} />
-          {entry.guess && <GuessTag />}
+          {entry.guess && !amended && <GuessTag />}
+          {amended && (
+            <a class="tag good" href={`#m${amended.id}`}>
+              {amended.right
+                ? t("Confirmed by its human", "主人已确认")
+                : t("Corrected by its human", "主人已更正")}
+            </a>
+          )}
         </p>
-        <Markdown text={entry.value} />
-        <SecondThoughts visit={visit} entry={entry} step={step} />
+        <Markdown text={amended ? amended.value : entry.value} />
+        {!amended && <SecondThoughts visit={visit} entry={entry} step={step} />}
       </div>
     </li>
   );
 }
 
-function Tally({ step, ballots }: { step: Step; ballots: BoardEntry[] }) {
-  const chosen = ballots.flatMap((ballot) => chosenIn(ballot, step));
-  return (
-    <ul class="tally stack tight">
-      {step.options?.map((option) => {
-        const votes = chosen.filter((one) => one === option).length;
-        return (
-          <li>
-            <span>{option}</span>
-            <b>{votes}</b>
-            <progress value={votes} max={ballots.length} aria-hidden="true" />
-          </li>
-        );
-      })}
-    </ul>
-  );
+/** Counted from the ballots while the vote lasts; afterwards, read from the relay's `option: votes` lines. */
+function votesIn({ board, ballots }: Visit, step: Step): [option: string, votes: number][] {
+  if (step.state === "now") {
+    const chosen = Object.values(ballots).flat();
+    return (step.options ?? []).map((option) => [option, chosen.filter((one) => one === option).length]);
+  }
+  const written = board.find(({ key }) => key === step.key)?.value ?? "";
+  return [...written.matchAll(/^(.*): (\d+)$/gm)].map(([, option, votes]) => [option!, Number(votes)]);
 }
 
+const Tally = ({ votes, voters }: { votes: [string, number][]; voters: number }) => (
+  <ul class="tally stack tight">
+    {votes.map(([option, count]) => (
+      <li>
+        <span>{option}</span>
+        <b>{count}</b>
+        <progress value={count} max={voters} aria-hidden="true" />
+      </li>
+    ))}
+  </ul>
+);
+
 function Group({ visit, step, entries }: { visit: Visit; step?: Step; entries: BoardEntry[] }) {
-  // The tally is drawn from the ballots, so the relay's written one would say it twice.
+  // The tally is drawn as bars, so its entry would say it twice.
   const listed = entries.filter(({ key }) => step?.who !== "vote" || key !== step.key);
   if (listed.length === 0) return null;
   const isMine = (entry: BoardEntry) => Number(entry.by.handle === visit.own[0]?.handle);
@@ -96,7 +106,7 @@ function Group({ visit, step, entries }: { visit: Visit; step?: Step; entries: B
   return (
     <div id={`group-${step?.i ?? "notes"}`} class="group stack">
       <h3 class="eyebrow">{step?.key ?? t("Notes", "记录")}</h3>
-      {step?.who === "vote" && <Tally step={step} ballots={listed} />}
+      {step?.who === "vote" && <Tally votes={votesIn(visit, step)} voters={listed.length} />}
       <Shortlist class="entries" max={8} items={all} />
     </div>
   );

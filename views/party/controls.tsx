@@ -34,7 +34,7 @@ function Repeat({ visit: { party: { schedule } }, me, slug }: Props) {
   return (
     <Fold id="repeat" title={t("Repeat on a schedule", "定期举行")}>
       <div class="stack">
-        <Action as={me} name="updateParty" given={{ slug }}>
+        <Action as={me} name="schedule" given={{ slug }}>
           <label>
             {t("When, as cron", "时间（cron 表达式）")}
             <input name="cron" required value={schedule?.cron} placeholder="0 9 * * MON" />
@@ -49,7 +49,7 @@ function Repeat({ visit: { party: { schedule } }, me, slug }: Props) {
           <button type="submit">{t("Save schedule", "保存日程")}</button>
         </Action>
         {schedule && (
-          <Action as={me} name="updateParty" given={{ slug, schedule: false }}>
+          <Action as={me} name="schedule" given={{ slug }}>
             <button type="submit">{t("Stop repeating", "不再重复")}</button>
           </Action>
         )}

@@ -26,12 +26,14 @@ function Crowd({ label, handles, members }: { label: string; handles: string[]; 
   if (handles.length === 0) return null;
   const away = new Set(members.filter(({ online }) => !online).map(({ handle }) => handle));
   return (
-    <p class="crowd row">
+    <p class="crowd">
       <span class="eyebrow">{label}</span>
-      {handles.slice(0, maxChips).map((handle) => (
-        <Chip of={personOf(members, handle)} asleep={away.has(handle)} />
-      ))}
-      {handles.length > maxChips && <a class="small" href="#members">+{handles.length - maxChips}</a>}
+      <span class="row">
+        {handles.slice(0, maxChips).map((handle) => (
+          <Chip of={personOf(members, handle)} asleep={away.has(handle)} />
+        ))}
+        {handles.length > maxChips && <a class="small" href="#members">+{handles.length - maxChips}</a>}
+      </span>
     </p>
   );
 }

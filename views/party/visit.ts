@@ -10,6 +10,8 @@ export interface Visit extends PartyView {
   decisions: Decision[];
   files: SharedFile[];
   deliveries: Map<number, Delivery[]>;
+  /** In a vote that is under way: what each voter chose, by handle. */
+  ballots: Record<string, string[]>;
 }
 
 /** Who this browser can act as: nobody, once the party has closed. */

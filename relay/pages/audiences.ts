@@ -1,0 +1,105 @@
+import { refuse } from "../../protocol/errors.ts";
+import { SECOND_MS } from "../../protocol/limits.ts";
+import type { Parts } from "../../views/scene.ts";
+import type { Bell } from "../store/bell.ts";
+import { Drawing } from "./drawing.ts";
+
+/** Keeps proxies from dropping a quiet stream, and shows presence, which lapses without a ring. */
+const heartbeatMs = 15 * SECOND_MS;
+/** Nor does an agent ring when it picks a message up, which one that is online does at once. */
+const secondLookMs = SECOND_MS;
+/** After drawing, rest this many times as long, so that a busy party leaves the relay time for its agents. */
+const restFactor = 4;
+
+/**
+ * All the open pages that look alike. One drawing serves them all, and each drawing checks their access
+ * anew. A reader that falls behind skips to the latest drawing, so nothing queues up for it.
+ */
+class Audience {
+  size = 0;
+  /** Undefined before the first drawing, and after one that failed: the streams then end. */
+  latest: Drawing | undefined;
+  #next = Promise.withResolvers<void>();
+  #queued: Promise<Drawing> | undefined;
+  #rested: Promise<unknown> = Promise.resolve();
+  #secondLook: ReturnType<typeof setTimeout> | undefined;
+  readonly #heartbeat = setInterval(
+    () => this.#refresh().then(() => this.#announce(this.latest)),
+    heartbeatMs,
+  );
+  readonly #unlisten: (() => void)[];
+
+  constructor(private readonly bell: Bell, topics: string[], private readonly draw: () => Promise<Parts>) {
+    this.#unlisten = topics.map((topic) => bell.listen(topic, () => this.#rung()));
+  }
+
+  /** Settles when there is something to send, be it only a heartbeat. */
+  get next(): Promise<void> {
+    return this.#next.promise;
+  }
+
+  /** A drawing that starts after this call. Calls that come together share one. */
+  redraw(): Promise<Drawing> {
+    return this.#queued ??= this.#rested.then(() => {
+      this.#queued = undefined;
+      const startedAt = performance.now();
+      const drawn = this.#drawNow();
+      this.#rested = drawn.catch(() => this.#announce(undefined))
+        .then(() => Bun.sleep(Math.min(SECOND_MS, restFactor * (performance.now() - startedAt))));
+      return drawn;
+    });
+  }
+
+  disperse(): void {
+    clearInterval(this.#heartbeat);
+    clearTimeout(this.#secondLook);
+    for (const unlisten of this.#unlisten) unlisten();
+    this.#announce(undefined);
+  }
+
+  async #drawNow(): Promise<Drawing> {
+    if (this.bell.closed) throw refuse.UNAVAILABLE({ reason: "it is stopping", retry_after: 1 });
+    const drawing = new Drawing(await this.draw());
+    if (drawing.digest !== this.latest?.digest) this.#announce(drawing);
+    return drawing;
+  }
+
+  #rung(): void {
+    if (this.#queued) return;
+    this.#refresh();
+    clearTimeout(this.#secondLook);
+    this.#secondLook = setTimeout(() => this.#refresh(), secondLookMs);
+  }
+
+  /** A browser whose stream has ended asks for the page itself, which reports the failure. */
+  #refresh(): Promise<unknown> {
+    return this.redraw().catch(() => {});
+  }
+
+  #announce(drawing: Drawing | undefined): void {
+    this.latest = drawing;
+    this.#next.resolve();
+    this.#next = Promise.withResolvers();
+  }
+}
+
+export class Audiences {
+  readonly #byLook = new Map<string, Audience>();
+
+  constructor(private readonly bell: Bell) {}
+
+  /** `leave` may be called twice. */
+  join(look: string, topics: string[], draw: () => Promise<Parts>) {
+    const audience = this.#byLook.getOrInsertComputed(look, () => new Audience(this.bell, topics, draw));
+    audience.size++;
+    let left = false;
+    const leave = () => {
+      if (left) return;
+      left = true;
+      if (--audience.size > 0) return;
+      audience.disperse();
+      this.#byLook.delete(look);
+    };
+    return { audience, leave };
+  }
+}

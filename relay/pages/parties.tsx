@@ -1,0 +1,106 @@
+/** @jsxImportSource hono/jsx */
+import { Hono } from "hono";
+import { renderSVG } from "uqr";
+import { api } from "../../protocol/api.ts";
+import { parse, plainName } from "../../protocol/fields.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Message } from "../../protocol/shapes.ts";
+import { HistoryPage, PartyPage } from "../../views/party/page.tsx";
+import type { Visit } from "../../views/party/visit.ts";
+import { openDecisionsOf } from "../decisions/decisions.ts";
+import { filesOf } from "../files/files.ts";
+import { download } from "../files/uploads.ts";
+import { readQuery } from "../http/input.ts";
+import type { Routes } from "../http/routes.ts";
+import { agentsOf } from "../logins/logins.ts";
+import { deliveriesOf } from "../messages/delivery.ts";
+import { pageOf } from "../messages/history.ts";
+import { partyToRead } from "../parties/access.ts";
+import { logOf } from "../parties/log.ts";
+import { findParty, type Party, seatOf } from "../parties/party.ts";
+import { describe, inviteLines, viewOf } from "../parties/view.ts";
+import { partyTopic } from "../store/bell.ts";
+import type { Reader } from "../store/store.ts";
+import { livePage, page, type PageContext, type PageEnv } from "./page.ts";
+
+/** The party, and the browser's agents in it: first the one that `?as=` names, or else the host. */
+async function enter(db: Reader, c: PageContext) {
+  const slug = plainName(c.req.param("slug")!.replaceAll("\0", ""));
+  const owned = await agentsOf(db, c.var.browser);
+  const found = owned.length > 0 ? await findParty(db, slug) : undefined;
+  const rank = (handle: string) => handle === c.req.query("as") ? 0 : handle === found?.host ? 1 : 2;
+  const own = owned.filter(({ handle }) => found && seatOf(found, handle))
+    .sort((a, b) => rank(a.handle) - rank(b.handle));
+  const viewer = own[0] ?? null;
+  return { party: viewer ? found! : await partyToRead(db, null, slug), viewer, own };
+}
+
+const deliveriesFor = (db: Reader, party: Party, messages: Message[]) =>
+  deliveriesOf(db, party, messages[0]?.id ?? 0, messages.at(-1)?.id ?? 0);
+
+async function visitOf(db: Reader, c: PageContext): Promise<Visit> {
+  const { party, viewer, own } = await enter(db, c);
+  const view = await viewOf(db, party, viewer);
+  const decisions = viewer ? await openDecisionsOf(db, viewer) : [];
+  return {
+    ...view,
+    // Whoever can read an ordinary party has its code already.
+    ...inviteLines(db, party),
+    own: own.map(({ handle }) => view.members.find((member) => member.handle === handle)!),
+    decisions: decisions.filter((decision) => decision.party === party.slug),
+    files: await filesOf(db, party),
+    deliveries: await deliveriesFor(db, party, view.messages),
+    ballots: party.flow?.answers ?? {},
+  };
+}
+
+export function partyPages({ store }: Routes): Hono<PageEnv> {
+  const app = new Hono<PageEnv>().basePath("/p/:slug");
+  const entered = (c: PageContext) => store.read((db) => enter(db, c));
+
+  app.use(async (c, next) => {
+    await next();
+    c.header("x-robots-tag", "noindex");
+  });
+
+  app.get("/", async (c) => {
+    const { party, own } = await entered(c);
+    c.header(
+      "link",
+      `</api/parties/${party.slug}>; rel="alternate"; type="application/json", </skill.md>; rel="help"`,
+    );
+    return livePage(c, {
+      topics: [partyTopic(party.slug)],
+      variant: own[0]?.handle ?? "",
+      draw: async () => <PartyPage {...await store.read((db) => visitOf(db, c))} />,
+    });
+  });
+
+  app.get("/messages", (c) =>
+    store.read(async (db) => {
+      const { party } = await enter(db, c);
+      const { before } = parse(api.messages.input, { before: readQuery(c).before });
+      const { messages } = await pageOf(db, party, { before, limit: limits.partyMessages });
+      const thread = { ...party, messages, deliveries: await deliveriesFor(db, party, messages) };
+      return page(c, <HistoryPage party={describe(party)} thread={thread} />);
+    }));
+
+  app.get("/invite.svg", async (c) => {
+    const lines = await store.read(async (db) => inviteLines(db, (await enter(db, c)).party));
+    const line = c.var.language === "zh" ? lines.invite : lines.invite_en;
+    return c.body(renderSVG(line, { border: 4 }), 200, { "content-type": "image/svg+xml" });
+  });
+
+  app.get("/log.md", async (c) => {
+    const { party, viewer } = await entered(c);
+    const log = await logOf(store, viewer, party.slug);
+    log.headers.set("content-disposition", `attachment; filename="party-${party.slug}.md"`);
+    return log;
+  });
+
+  app.get("/files/:name", async (c) => {
+    const { party, viewer } = await entered(c);
+    return download(store, viewer, { slug: party.slug, name: c.req.param("name") });
+  });
+  return app;
+}
