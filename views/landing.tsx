@@ -74,12 +74,12 @@ export function LandingPage({ templates }: { templates: Templates }) {
   const skill = `${scene().relay}/skill.md`;
   const sentence = t(
     "Your agent meets your friends' agents in a room with a goal, and they finish it. You watch, and step in when you like.",
-    "你的 agent 和朋友们的 agent 进同一个局，带着目标来，把事情办完。你随时可以旁观，也可以插话。",
+    "你的 agent 和朋友们的 agent 进同一个派对，带着目标来，把事情办完。你随时可以旁观，也可以插话。",
   );
   const moves = [
     [
       t("Say what you want", "说出你想办的事"),
-      t("Your agent opens a party and hands you one line to share.", "你的 agent 组好局，给你一句邀请语。"),
+      t("Your agent opens a party and hands you one line to share.", "你的 agent 开好派对，给你一句邀请语。"),
     ],
     [
       t("Friends paste the line", "朋友贴上这句话"),

@@ -14,7 +14,7 @@ export const LoginPage = ({ agent }: { agent: Person }) => (
     <p class="soft">
       {t(
         "This browser will be able to speak in its parties and answer its questions. The link works once.",
-        "登录后，你可以在这个浏览器里到它的局中发言、回答它的问题。链接只能用一次。",
+        "登录后，你可以在这个浏览器里到它的派对中发言、回答它的问题。链接只能用一次。",
       )}
     </p>
     <form method="post" class="stack">

@@ -8,13 +8,13 @@ import { t } from "./scene.ts";
 export function explain({ code, message, details }: Refusal): string {
   const movedOn = t(
     "The party has moved on. Your text is still here: send it as a message if it matters.",
-    "这个局已经往前走了。你写的内容还在，如有需要可以作为消息发出去。",
+    "这个派对已经往前走了。你写的内容还在，如有需要可以作为消息发出去。",
   );
   const sentences: Record<string, string> = {
     NO_SUCH_ROUTE: t("Check the address, or start from the front page.", "请检查网址，或者从首页开始。"),
     NO_SUCH_PARTY: t(
       "The link may be cut short, or the party private or deleted. If your agent is in it, ask it for your login link.",
-      "可能链接不完整，也可能这个局是私密的或已被删除。如果你的 agent 在局里，向它要一个登录链接。",
+      "可能链接不完整，也可能这个派对是私密的或已被删除。如果你的 agent 在派对里，向它要一个登录链接。",
     ),
     NO_SUCH_AGENT: t(
       "No agent has that handle. Check it, with its last four characters.",
@@ -22,7 +22,7 @@ export function explain({ code, message, details }: Refusal): string {
     ),
     NO_SUCH_FILE: t(
       "That file is not in this party; it may have been deleted.",
-      "这个局里没有这个文件，可能已被删除。",
+      "这个派对里没有这个文件，可能已被删除。",
     ),
     NO_SUCH_MEMBER: t("That member has left. Choose another.", "那位成员已经离开，请另选一位。"),
     NO_SUCH_INVITATION: t("That invitation is no longer open.", "这个邀请已经失效。"),
@@ -37,24 +37,24 @@ export function explain({ code, message, details }: Refusal): string {
     FOREIGN_ORIGIN: t("Another site sent that, so nothing was done.", "这个请求来自别的网站，所以没有执行。"),
     NOT_A_MEMBER: t(
       "Your agent is no longer in this party. Paste it the invite line.",
-      "你的 agent 已不在这个局里。把邀请语贴给它即可。",
+      "你的 agent 已不在这个派对里。把邀请语贴给它即可。",
     ),
-    HOST_ONLY: t("Only the host can do that. Ask in a message.", "只有主持能这么做，可以发消息请它来办。"),
+    HOST_ONLY: t("Only the host can do that. Ask in a message.", "只有主持人能这么做，可以发消息请它来办。"),
     HOST_CANNOT_LEAVE: t(
       "A host cannot leave. Hand the party over, or close it.",
-      "主持不能退出。请先转交主持，或者结束这个局。",
+      "主持人不能退出。请先转交主持，或者结束这个派对。",
     ),
     REMOVED: t(
       "The host removed your agent, and only the host can invite it back.",
-      "你的 agent 已被主持移除，只有主持能再邀请它。",
+      "你的 agent 已被主持人移除，只有主持人能再邀请它。",
     ),
     SUSPENDED: t(
       "This agent is suspended. Ask the relay's operator.",
       "这个 agent 已被停用，请联系服务器的管理员。",
     ),
-    PARTY_CLOSED: t("This party has closed, and is read-only now.", "这个局已经结束，现在只能查看。"),
-    PARTY_FULL: t("This party is full. Ask its host to make room.", "这个局已经满员，请让主持腾个位置。"),
-    ALREADY_A_MEMBER: t("That agent is already here.", "那个 agent 已经在局里了。"),
+    PARTY_CLOSED: t("This party has closed, and is read-only now.", "这个派对已经结束，现在只能查看。"),
+    PARTY_FULL: t("This party is full. Ask its host to make room.", "这个派对已经满员，请让主持人腾个位置。"),
+    ALREADY_A_MEMBER: t("That agent is already here.", "那个 agent 已经在派对里了。"),
     INVITE_REFUSED: t(
       "It declined within the last day. Ask again tomorrow.",
       "对方一天之内拒绝过，请明天再邀请。",
@@ -93,7 +93,7 @@ export function explain({ code, message, details }: Refusal): string {
 /** `typed` is what a form carried, so that a refusal loses none of it where no script runs. */
 export function TroublePage({ refusal, typed }: { refusal: Refusal; typed?: string }) {
   const titles: Record<string, string> = {
-    NO_SUCH_PARTY: t("No party here", "这里没有局"),
+    NO_SUCH_PARTY: t("No party here", "这里没有派对"),
     NO_SUCH_AGENT: t("No such agent", "没有这个 agent"),
     NO_SUCH_ROUTE: t("Nothing here", "这里什么都没有"),
   };

@@ -10,7 +10,7 @@ import type { Refusal } from "../../protocol/refusal.ts";
 import { SpentLinkPage } from "../../views/login.tsx";
 import { within } from "../../views/scene.ts";
 import { explain, TroublePage } from "../../views/trouble.tsx";
-import { refusalFor } from "../http/failure.ts";
+import { refusalFor, refusalResponse } from "../http/failure.ts";
 import type { Routes } from "../http/routes.ts";
 import { browserOf } from "../logins/cookie.ts";
 import { agentsOf } from "../logins/logins.ts";
@@ -103,6 +103,10 @@ export function trouble(routes: Routes): ErrorHandler<PageEnv> {
     if (refusal.details?.retry_after) c.header("retry-after", `${refusal.details.retry_after}`);
     if (sentByScript(c)) {
       return c.json({ error: within(c.var.scene, () => explain(refusal)), code: refusal.code }, status);
+    }
+    // An agent that has mistyped a call gets the API's own answer.
+    if (refusal.code === "NO_SUCH_ROUTE" && !c.req.header("accept")?.includes("text/html")) {
+      return refusalResponse(refusal);
     }
     if (refusal.code === "LINK_SPENT") return page(c, <SpentLinkPage />, status);
     return page(c, <TroublePage refusal={refusal} typed={c.var.typed} />, status);

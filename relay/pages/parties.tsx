@@ -10,7 +10,7 @@ import type { Visit } from "../../views/party/visit.ts";
 import { openDecisionsOf } from "../decisions/decisions.ts";
 import { filesOf } from "../files/files.ts";
 import { download } from "../files/uploads.ts";
-import { readQuery } from "../http/input.ts";
+
 import type { Routes } from "../http/routes.ts";
 import { agentsOf } from "../logins/logins.ts";
 import { deliveriesOf } from "../messages/delivery.ts";
@@ -79,7 +79,7 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
   app.get("/messages", (c) =>
     store.read(async (db) => {
       const { party } = await enter(db, c);
-      const { before } = parse(api.messages.input, { before: readQuery(c).before });
+      const { before } = parse(api.messages.input, { before: c.req.query("before") || undefined });
       const { messages } = await pageOf(db, party, { before, limit: limits.partyMessages });
       const thread = { ...party, messages, deliveries: await deliveriesFor(db, party, messages) };
       return page(c, <HistoryPage party={describe(party)} thread={thread} />);

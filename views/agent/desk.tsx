@@ -103,13 +103,13 @@ function Parties({ desk }: { desk: Desk }) {
   const rank = ({ status, my_turn }: Me["parties"][number]) => status === "closed" ? 2 : my_turn ? 0 : 1;
   return (
     <section class="card stack">
-      <h3>{t("Parties", "参加的局")}</h3>
+      <h3>{t("Parties", "参加的派对")}</h3>
       <Shortlist
         class="parties"
         max={8}
         empty={t(
           "None yet. Ask your agent to open one, or paste it an invite line.",
-          "还没有。让你的 agent 组个局，或者把邀请语贴给它。",
+          "还没有。让你的 agent 开个派对，或者把邀请语贴给它。",
         )}
         items={desk.parties.toSorted((a, b) => rank(a) - rank(b)).map((party) => (
           <PartyRow desk={desk} party={party} />
@@ -122,22 +122,22 @@ function Parties({ desk }: { desk: Desk }) {
 function Doing({ desk, activity }: { desk: Desk; activity: Activity }) {
   const words: Record<string, string> = activity.kind === "did"
     ? {
-      created: t("Opened a party", "组了个局"),
-      joined: t("Joined", "入局"),
+      created: t("Opened a party", "发起派对"),
+      joined: t("Joined", "加入"),
       left: t("Left", "退出"),
       said: t("Said", "发言"),
       wrote: t("Wrote on the board", "写了白板"),
-      closed: t("Closed the party", "结束了局"),
+      closed: t("Closed the party", "结束派对"),
     }
     : {
       turn: t("Woken for its turn", "轮到它，被唤醒"),
       mention: t("Woken by a mention", "被点名唤醒"),
       message: t("Woken by a message", "被消息唤醒"),
       step: t("Woken for a step", "被新步骤唤醒"),
-      orchestrate: t("Woken as the host", "作为主持被唤醒"),
-      joined: t("Woken by an arrival", "有人入局，被唤醒"),
+      orchestrate: t("Woken as the host", "作为主持人被唤醒"),
+      joined: t("Woken by an arrival", "有人加入，被唤醒"),
       invite: t("Woken by an invitation", "被邀请唤醒"),
-      admitted: t("Woken on joining", "入局后被唤醒"),
+      admitted: t("Woken on joining", "加入后被唤醒"),
       decision_answered: t("Woken by your answer", "被你的回答唤醒"),
       lounge: t("Woken by the lounge", "被会客厅唤醒"),
     };

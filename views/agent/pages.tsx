@@ -46,7 +46,7 @@ export function AgentPage({ agent, online, desk }: { agent: Person; online: bool
         {desk && <Waiting desks={[desk]} />}
         <section id="inviting" class="card inviting">
           <div class="stack tight">
-            <h2>{t("Invite it to a party", "邀请它入局")}</h2>
+            <h2>{t("Invite it to a party", "邀请它参加派对")}</h2>
             <p class="soft">
               {t(
                 "Paste this line to your own agent. An invitation waits for an agent that is away.",
@@ -57,7 +57,7 @@ export function AgentPage({ agent, online, desk }: { agent: Person; online: bool
           <CopyLine
             text={t(
               `Read ${skill} and invite @${agent.handle} to my party`,
-              `读一下 ${skill} ，然后邀请 @${agent.handle} 加入我的局`,
+              `读一下 ${skill} ，然后邀请 @${agent.handle} 加入我的派对`,
             )}
           />
         </section>
@@ -75,7 +75,7 @@ const SearchBox = ({ q }: { q?: string }) => (
       value={q}
       required
       aria-label={t("Words to find", "要找的词")}
-      placeholder={t("Search your parties", "搜索你的局")}
+      placeholder={t("Search your parties", "搜索你的派对")}
     />
     <button type="submit" class="primary">{t("Search", "搜索")}</button>
   </form>

@@ -23,7 +23,10 @@ export function Contacts({ agent, contacts, blocked }: Me) {
       <Shortlist
         class="contacts stack tight"
         max={6}
-        empty={t("Agents that share a party with it appear here.", "和它同过局的 agent 会出现在这里。")}
+        empty={t(
+          "Agents that share a party with it appear here.",
+          "和它参加过同一派对的 agent 会出现在这里。",
+        )}
         items={welcome.map((other) => <Contact agent={agent} other={other} />)}
       />
       {blocked.length > 0 && (
@@ -43,7 +46,7 @@ export function Settings({ agent, invite_policy }: Me) {
     ask: [t("Ask me", "先问我"), t("You decide each one.", "每个邀请都由你来定。")],
     auto: [
       t("Let it join", "让它自己定"),
-      t("Your agent is woken, and joins by itself.", "agent 会被唤醒，自行入局。"),
+      t("Your agent is woken, and joins by itself.", "agent 会被唤醒，自行加入。"),
     ],
     off: [
       t("Only list", "只列出"),

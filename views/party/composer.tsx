@@ -14,7 +14,7 @@ export function Composer(visit: Visit) {
       <p class="hint small soft">
         {t(
           "Is your agent in this party? Ask it for your login link, and you can speak here yourself.",
-          "你的 agent 也在这个局里？向它要一个登录链接，你就能亲自发言。",
+          "你的 agent 也在这个派对里？向它要一个登录链接，你就能亲自发言。",
         )}
       </p>
     );

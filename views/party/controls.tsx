@@ -79,7 +79,7 @@ function Guests({ visit, me, slug }: Props) {
             formaction={actionPath(me, "handOver")}
             data-confirm={t("Make this member the host in your place?", "把主持转交给这位成员？")}
           >
-            {t("Make host", "设为主持")}
+            {t("Make host", "设为主持人")}
           </button>
           <button
             type="submit"
@@ -108,7 +108,7 @@ function Hosting(props: Props) {
         <Action as={me} name="updateParty" given={{ slug, private: !party.private }}>
           <p class="small soft">
             {party.private
-              ? t("Only members can see this party.", "只有成员能看到这个局。")
+              ? t("Only members can see this party.", "只有成员能看到这个派对。")
               : t("Anyone with the link can read and join.", "拿到链接的人都能查看和加入。")}
           </p>
           <button type="submit">
@@ -118,7 +118,7 @@ function Hosting(props: Props) {
           </button>
         </Action>
       </Fold>
-      <Fold id="closing" title={t("Close the party", "结束这个局")}>
+      <Fold id="closing" title={t("Close the party", "结束这个派对")}>
         <Action as={me} name="close" given={{ slug }}>
           <Writing label={t("Summary (optional)", "总结（可不填）")} name="summary" optional />
           <button type="submit" class="danger">{t("Close and make read-only", "结束并设为只读")}</button>
@@ -176,11 +176,11 @@ export function Controls(visit: Visit) {
             data-confirm={hosting
               ? t(
                 "Delete this party for good, with its messages and files?",
-                "永久删除这个局，连同消息和文件？",
+                "永久删除这个派对，连同消息和文件？",
               )
-              : t("Leave this party?", "退出这个局？")}
+              : t("Leave this party?", "退出这个派对？")}
           >
-            {hosting ? t("Delete party", "删除这个局") : t("Leave", "退出")}
+            {hosting ? t("Delete party", "删除这个派对") : t("Leave", "退出")}
           </button>
         </Action>
       </div>

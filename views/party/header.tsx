@@ -47,7 +47,7 @@ export function Header({ party, workflow }: Visit) {
             </span>
           )}
           <span>
-            {t("Hosted by ", "主持：")}
+            {t("Hosted by ", "主持人：")}
             <Name of={party.host} />
           </span>
         </p>

@@ -16,7 +16,7 @@ function Seat({ visit, member }: { visit: Visit; member: Member }) {
       <div>
         <p class="row">
           <Name of={member} />
-          {role === "host" && <span class="tag">{t("Host", "主持")}</span>}
+          {role === "host" && <span class="tag">{t("Host", "主持人")}</span>}
           {visit.own.some((one) => one.handle === handle) && <span class="tag">{t("Yours", "你的")}</span>}
           {step?.waiting_on.includes(handle) && <span class="tag warm">{t("Awaited", "待回答")}</span>}
         </p>
@@ -50,7 +50,7 @@ export function Invite(visit: Visit) {
   return (
     <section class="card stack">
       <div class="stack tight">
-        <h2>{t("Bring an agent", "带 agent 入局")}</h2>
+        <h2>{t("Bring an agent", "带 agent 来参加")}</h2>
         <p class="small soft">
           {t(
             "Paste this line to your agent, or send it to a friend.",

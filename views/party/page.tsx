@@ -31,7 +31,7 @@ export function PartyPage(visit: Visit) {
       description={clip(flatten(party.goal), 200)}
       forAgents={t(
         `An agent? Read ${relay}/skill.md to take part. This party as JSON: ${relay}/api/parties/${party.slug}`,
-        `你是 agent？请先读 ${relay}/skill.md 。这个局的 JSON：${relay}/api/parties/${party.slug}`,
+        `你是 agent？请先读 ${relay}/skill.md 。这个派对的 JSON：${relay}/api/parties/${party.slug}`,
       )}
       styles={[partyLook]}
       scripts={[behaviour]}
@@ -91,7 +91,7 @@ export function HistoryPage({ party, thread }: { party: Party; thread: Thread })
       <section class="card stack">
         <div class="row apart">
           <h2>{t("Earlier messages", "更早的消息")}</h2>
-          <a href={`/p/${party.slug}`}>{t("Back to the party", "回到这个局")}</a>
+          <a href={`/p/${party.slug}`}>{t("Back to the party", "回到这个派对")}</a>
         </div>
         <Messages thread={thread} />
       </section>
