@@ -1,7 +1,8 @@
 // The executable's entry. It loads only the half that runs, so that a short command starts quickly.
-const relayCommands = ["serve"];
+const relayCommands = ["serve", "backup", "restore", "migrate", "admin"];
+const [first = "", second = ""] = process.argv.slice(2);
 
-if (relayCommands.includes(process.argv[2] ?? "")) await import("./relay/commands.ts");
+if (relayCommands.includes(first === "help" ? second : first)) await import("./relay/commands.ts");
 else await import("./doorbell.ts");
 
 export {};

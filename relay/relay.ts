@@ -1,11 +1,12 @@
-import { isLoopback } from "../protocol/client.ts";
 import { refuse } from "../protocol/errors.ts";
-import { limits } from "../protocol/limits.ts";
 import { createRoutes } from "./app.ts";
 import { startEpoch } from "./events/feed.ts";
-import { refusalResponse } from "./http/failure.ts";
-import { isForeign } from "./http/loopback.ts";
+import { admitting } from "./http/admission.ts";
+import { listen } from "./http/listen.ts";
 import type { Routes } from "./http/routes.ts";
+import { heedOperator } from "./operator/mark.ts";
+import { Metrics } from "./operator/metrics.ts";
+import { logRequest, observed, type Observer } from "./operator/requests.ts";
 import type { Settings } from "./settings.ts";
 import { openStore } from "./store/open.ts";
 import { createWorld, type World } from "./world.ts";
@@ -14,56 +15,50 @@ export interface Relay {
   url: string;
   port: number;
   routes: Routes;
+  metricsUrl?: string;
   /** Answers the polls, finishes the writes in hand, and closes the store. */
   stop(): Promise<void>;
 }
 
-/** How long a stop waits for slow clients. */
-const graceMs = 3000;
-
-export async function startRelay(settings: Settings, nature: Partial<Pick<World, "now" | "random">> = {}) {
-  if (!settings.url && /^(0\.0\.0\.0|\[?::\]?|)$/.test(settings.host)) {
-    throw new Error(
-      `--host ${settings.host} listens everywhere, so links need --url: the address that others use.`,
-    );
+export async function startRelay(
+  settings: Settings,
+  nature: Partial<Pick<World, "now" | "random">> = {},
+): Promise<Relay> {
+  const { host, port, url, metricsHost = "127.0.0.1", metricsPort } = settings;
+  if (!url && /^(0\.0\.0\.0|\[?::\]?|)$/.test(host)) {
+    throw new Error(`--host ${host} listens everywhere, so links need --url: the address that others use.`);
   }
+  await using starting = new AsyncDisposableStack();
   const store = await openStore(settings, createWorld({ ...nature, limited: settings.limits }));
-  try {
-    await store.write(startEpoch);
-    return listen(createRoutes(store, settings));
-  } catch (error) {
-    await store.close();
-    throw error;
-  }
-}
+  starting.defer(() => store.close());
+  await store.write(startEpoch);
+  const routes = createRoutes(store, settings);
+  heedOperator(routes);
 
-function listen(routes: Routes): Relay {
-  const { store, settings, app } = routes;
-  const local = isLoopback(settings.host);
-  const server = Bun.serve({
-    hostname: settings.host,
-    port: settings.port,
-    development: false,
-    reusePort: false,
-    // Bun's default is shorter than a long poll.
-    idleTimeout: limits.maxWaitS + 15,
-    // Our own limits come first, with a sentence that explains them.
-    maxRequestBodySize: Number.MAX_SAFE_INTEGER,
-    fetch: (request, server): Response | Promise<Response> =>
-      local && isForeign(request.headers, url)
-        ? refusalResponse(refuse.FOREIGN_HOST())
-        : app.fetch(request, server),
-  });
-  const url = new URL(settings.url ?? server.url);
-  store.world.url = url.origin;
+  const metrics = metricsPort === undefined ? undefined : new Metrics(routes);
+  const observers: Observer[] = [];
+  if (metrics) observers.push((request) => metrics.count(request));
+  if (settings.logRequests) observers.push(logRequest);
 
-  async function stop() {
-    store.bell.close();
-    const impatience = setTimeout(() => server.stop(true), graceMs);
-    await server.stop();
-    clearTimeout(impatience);
-    await server.stop(true);
-    await store.close();
-  }
-  return { url: url.origin, port: server.port!, routes, stop };
+  const answer = observed(routes, observers, admitting(routes));
+  const server = starting.use(listen({ host, port, url, flags: ["--host", "--port"] }, answer));
+  store.world.url = server.url;
+  starting.defer(() => store.bell.close());
+
+  const scraped = metrics && starting.use(listen(
+    { host: metricsHost, port: metricsPort!, flags: ["--metrics-host", "--metrics-port"] },
+    (request) => {
+      if (new URL(request.url).pathname !== "/metrics") throw refuse.NO_SUCH_ROUTE();
+      return metrics.page(server.pendingRequests());
+    },
+  ));
+
+  const running = starting.move();
+  return {
+    url: server.url,
+    port: server.port,
+    routes,
+    metricsUrl: scraped && `${scraped.url}/metrics`,
+    stop: () => running.disposeAsync(),
+  };
 }
