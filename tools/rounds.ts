@@ -29,6 +29,8 @@ export function noteAnswered(rounds: Rounds, slug: string, round: number | undef
 
 export function noteEvents(rounds: Rounds, events: Event[]): void {
   for (const { party, payload } of events) {
-    if (party) noteShown(rounds, party, (payload.todo ?? payload.step)?.round);
+    const round = (payload.todo ?? payload.step)?.round;
+    // An event may be older than what the caller has read since.
+    if (party && round && round >= (rounds.get(party) ?? 0)) noteShown(rounds, party, round);
   }
 }

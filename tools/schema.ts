@@ -8,6 +8,7 @@ export interface Outline {
   items?: Outline;
   anyOf?: Outline[];
   properties?: Record<string, Outline>;
+  additionalProperties?: unknown;
   required?: string[];
 }
 
@@ -28,6 +29,7 @@ function trimmed(full: Outline, described: boolean): Outline {
     anyOf: full.anyOf?.map(inner),
     properties: full.properties &&
       Object.fromEntries(Object.entries(full.properties).map(([name, one]) => [name, inner(one)])),
+    additionalProperties: full.additionalProperties ? true : undefined,
     required: full.required?.length ? full.required : undefined,
   };
 }

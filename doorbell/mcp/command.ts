@@ -6,6 +6,8 @@ export interface McpOptions {
   round?: number;
   read?: string[];
   lounge?: boolean;
+  share?: boolean;
+  stop?: boolean;
 }
 
 function wholeNumber(typed: string): number {
@@ -13,18 +15,42 @@ function wholeNumber(typed: string): number {
   return Number(typed);
 }
 
+async function run(options: McpOptions, command: Command): Promise<void> {
+  const { party, round, read, share, stop } = options;
+  if (share || stop) return console.log(await (await import("./rooms/share.ts"))[share ? "share" : "stop"]());
+  // An empty --party must never fall through to the tools of every party.
+  if (party !== undefined) return (await import("./turn.ts")).serveTurn(party, options);
+  if (round !== undefined || read) command.error("--round and --read go with --party.");
+  return (await import("./session.ts")).serveSession(options);
+}
+
 export function addMcp(program: Command): void {
-  program.command("mcp").helpGroup("MCP:")
+  const modes = [
+    new Option("--share", "Open the local relay to your network, and print another device's settings"),
+    new Option("--stop", "End the local relay; its rooms and history are kept"),
+    new Option("--party <slug>", "For a headless turn: that party's tools alone"),
+  ];
+  const mcp = program.command("mcp").helpGroup("MCP:")
     .description("Serve the party tools and named chat rooms over MCP, on standard input and output")
-    .option("--as <product>", "Which of this machine's agents acts; default: the client's own")
-    .option("--party <slug>", "For a headless turn: that party's tools alone")
-    .option("--round <n>", "With --party: the round that the turn was shown", wholeNumber)
-    .addOption(
-      new Option("--read <dir>", "With --party: also let it read this folder; may be repeated")
-        .argParser((folder, folders: string[] = []) => [...folders, folder]),
+    .option("--as <product>", "Which of this machine's agents acts; default: the client's own");
+  for (const mode of modes) {
+    mcp.addOption(mode.conflicts(modes.filter((other) => other !== mode).map((other) => other.name())));
+  }
+  mcp.option("--round <n>", "With --party: the round that the turn was shown", wholeNumber)
+    .option(
+      "--read <dir>",
+      "With --party: let it read this folder; may be repeated",
+      (dir, dirs: string[] = []) => [...dirs, dir],
     )
-    .action(async (_, command: Command) => {
-      const options: McpOptions = command.optsWithGlobals();
-      if (options.party) await (await import("./turn.ts")).serveTurn(options.party, options);
-    });
+    .addHelpText(
+      "after",
+      `
+Add it once:
+  claude mcp add agentparty -s user -- agentparty mcp
+  codex mcp add agentparty -- agentparty mcp
+
+Variables: AGENTS_CHAT_NAME, AGENTS_CHAT_ROOM_NAME, AGENTS_CHAT_SERVER_URL, AGENTS_CHAT_KEY,
+AGENTS_CHAT_PORT, AGENTS_CHAT_PUBLIC_SERVER`,
+    )
+    .action(run);
 }

@@ -1,8 +1,33 @@
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { RequestId } from "@modelcontextprotocol/server";
+import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { SECOND_MS } from "../../protocol/limits.ts";
 import { type Offer, toolServer } from "../../tools/mcp.ts";
+
+/** A cancellation that arrives within this of the answer crossed it on the way. */
+export const crossingMs = SECOND_MS / 2;
+
+const justAnswered = new Map<unknown, () => void>();
+
+/** A client ignores the answer to a call that it has cancelled, so what that answer used up must be undone. */
+export function ifCancelledLate(id: RequestId, undo: () => void): void {
+  justAnswered.set(id, undo);
+  setTimeout(() => justAnswered.delete(id), crossingMs).unref();
+}
 
 /** Serves until the client closes our standard input. Standard output carries the protocol alone. */
 export async function serve(offers: Offer[], instructions?: string): Promise<void> {
-  serveStdio(() => toolServer(offers, instructions), { onerror: (error) => console.error(error.message) });
-  await new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
+  const transport = new StdioServerTransport();
+  const onerror = (error: Error) => console.error(error.message);
+  serveStdio(() => toolServer(offers, instructions), { transport, onerror });
+
+  const { onmessage, onclose } = transport;
+  transport.onmessage = (message) => {
+    if ("method" in message && message.method === "notifications/cancelled") {
+      justAnswered.get(message.params?.requestId)?.();
+      justAnswered.delete(message.params?.requestId);
+    }
+    onmessage?.(message);
+  };
+  await new Promise<void>((resolve) => transport.onclose = resolve);
+  onclose?.();
 }

@@ -7,18 +7,21 @@ import { turnTools } from "../../tools/table.ts";
 import { toolVoice } from "../../tools/text.ts";
 import type { Caller } from "../../tools/tool.ts";
 import { callingAgent } from "../caller.ts";
+import type { Credential } from "../credentials.ts";
 import type { McpOptions } from "./command.ts";
 import { readLocal } from "./read-local.ts";
 import { serve } from "./stdio.ts";
 
+const turnCaller = (credential: Credential): Caller => ({
+  client: new Client(credential),
+  rounds: new Map(),
+  voice: () => ({ ...toolVoice, me: credential.agent.handle }),
+});
+
 export function serveTurn(named: string, { as, round, read = [] }: McpOptions): Promise<void> {
   const credential = callingAgent(as);
   const party = partyCode(named, credential.relay);
-  const caller: Caller = {
-    client: new Client(credential),
-    rounds: new Map(),
-    voice: () => ({ ...toolVoice, me: credential.agent.handle }),
-  };
+  const caller = turnCaller(credential);
   noteShown(caller.rounds, party, round);
   const tools = read.length > 0 ? [...turnTools, readLocal(read)] : turnTools;
   return serve(tools.map((tool) => offer(tool, () => caller, { fixed: { party }, terse: true })));

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { verbs } from "../../tools/table.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { addMcp } from "../mcp/command.ts";
-import { deleteMe, download, type LocalCaller, rotate, upload } from "./local.ts";
+import { type LocalCaller, withLocalParts } from "./caller.ts";
+import { deleteMe, download, rotate, upload } from "./local.ts";
 import { listed, runnable } from "./verb.ts";
 
 const groups: Record<string, Tool<LocalCaller>[]> = {
@@ -15,8 +16,10 @@ const groups: Record<string, Tool<LocalCaller>[]> = {
 export function addVerbs(program: Command, argv = process.argv): void {
   for (const [heading, tools] of Object.entries(groups)) {
     for (const tool of tools) {
-      const command = argv.includes(tool.name) ? runnable(tool) : listed(tool);
-      program.addCommand(command.helpGroup(`${heading}:`));
+      const command = argv.includes(tool.name) ? runnable(withLocalParts(tool)) : listed(tool);
+      program.addCommand(
+        command.copyInheritedSettings(program).allowExcessArguments().helpGroup(`${heading}:`),
+      );
     }
   }
   addMcp(program);

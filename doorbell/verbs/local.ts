@@ -9,13 +9,10 @@ import { refuse as refuseCall } from "../../tools/errors.ts";
 import { sharedText } from "../../tools/files.ts";
 import { yes } from "../../tools/hosting.ts";
 import { party } from "../../tools/party-code.ts";
-import { type Caller, tool } from "../../tools/tool.ts";
-import { type Credential, credentialPath, saveCredential } from "../credentials.ts";
+import { tool } from "../../tools/tool.ts";
+import { credentialPath, saveCredential } from "../credentials.ts";
+import type { LocalCaller } from "./caller.ts";
 import { refuse } from "./errors.ts";
-
-export interface LocalCaller extends Caller {
-  credential: Credential;
-}
 
 const path = prose(4096);
 

@@ -1,14 +1,11 @@
 // A tool as a command.
 import { Command, Option } from "commander";
-import { Client } from "../../protocol/client.ts";
-import { Refusal } from "../../protocol/refusal.ts";
 import { type Outline, outline } from "../../tools/schema.ts";
 import { commandVoice } from "../../tools/text.ts";
 import { type Tool, use } from "../../tools/tool.ts";
 import { callingAgent } from "../caller.ts";
+import { type LocalCaller, localCaller } from "./caller.ts";
 import { inputOf, type Syntax } from "./input.ts";
-import type { LocalCaller } from "./local.ts";
-import { shownRounds } from "./rounds.ts";
 
 const partyHelp = "A slug, a link or an invite line";
 
@@ -39,16 +36,6 @@ function optionFor(name: string, { type, description, enum: words }: Outline): O
   return new Option(`--${name.replaceAll("_", "-")}${value}`, description);
 }
 
-function callerAs(as?: string): LocalCaller {
-  const credential = callingAgent(as);
-  return {
-    credential,
-    client: new Client(credential),
-    rounds: shownRounds(credential),
-    voice: (slug) => ({ ...commandVoice(slug, as && credential.product), me: credential.agent.handle }),
-  };
-}
-
 /** Enough for the list of commands. */
 export const listed = (tool: Tool<LocalCaller>): Command => new Verb(tool.name).description(tool.about);
 
@@ -63,7 +50,7 @@ export function runnable(tool: Tool<LocalCaller>): Command {
     command.argument(`[${dotted(word)}]`, word === "party" ? partyHelp : properties[word]?.description);
   }
   const usage = words.map((word) => required.includes(word) ? `<${dotted(word)}>` : `[${dotted(word)}]`);
-  command.usage([...usage, "[options]"].join(" ")).allowExcessArguments();
+  command.usage([...usage, "[options]"].join(" "));
 
   const options = Object.entries(properties).flatMap(([name, field]): [string, Option][] =>
     name === "party"
@@ -84,18 +71,13 @@ export function runnable(tool: Tool<LocalCaller>): Command {
   }
 
   return command.action(async () => {
-    const chosen = command.optsWithGlobals();
+    const chosen = command.opts();
     const given = options.map(([name, option]) => [name, unmarked(chosen[option.attributeName()])])
       .filter(([, value]) => value !== undefined);
-    try {
-      const caller = callerAs(chosen.as);
-      const input = await inputOf(unmarked(command.args), Object.fromEntries(given), syntax);
-      const { reply, text } = await use(tool, input, caller);
-      await Bun.write(Bun.stdout, `${chosen.json ? JSON.stringify(reply) : text().trimEnd()}\n`);
-    } catch (error) {
-      if (!chosen.json || !(error instanceof Refusal)) throw error;
-      console.error(JSON.stringify(error));
-      process.exitCode = 1;
-    }
+    const credential = callingAgent(chosen.as);
+    const caller = localCaller(credential, (slug) => commandVoice(slug, chosen.as && credential.product));
+    const input = await inputOf(unmarked(command.args), Object.fromEntries(given), syntax);
+    const { reply, text } = await use(tool, input, caller);
+    console.log(chosen.json ? JSON.stringify(reply) : text().trimEnd());
   });
 }

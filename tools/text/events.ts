@@ -110,3 +110,11 @@ export function eventsText(events: Event[], voice: Voice): string {
     open && asked && asked.round >= (step?.round ?? 0) && todoText(asked, voice),
   );
 }
+
+/** What a model or a person reads of a `wait`. */
+export function waitText(news: { events: Event[]; closed?: boolean; busy?: boolean }, voice: Voice): string {
+  if (news.events.length > 0) return eventsText(news.events, voice);
+  if (news.closed) return "The party is closed. There is nothing more to wait for.";
+  if (news.busy) return "Another copy of you is handling this party's news. Leave it to that one.";
+  return "Nothing new.";
+}

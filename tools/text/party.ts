@@ -26,6 +26,9 @@ export function latest(messages: Message[]): Message[] {
   return messages.slice(Math.min(tooOld + 1, messages.length - 1));
 }
 
+/** The earliest messages that fill a page, and always the first. */
+export const earliest = (messages: Message[]): Message[] => latest(messages.toReversed()).reverse();
+
 export function earlierText([first]: Message[], voice: Voice): string | undefined {
   return first && first.id > 1
     ? `Earlier messages: ${voice.hint("read", {}, { before: first.id })}`

@@ -1,0 +1,32 @@
+import type { Request } from "../../tools/mcp.ts";
+import { Nap, systemClock } from "../clock.ts";
+import type { Credential } from "../credentials.ts";
+import type { News } from "../parties/handover.ts";
+import { waitForNews } from "../wait.ts";
+import { crossingMs, ifCancelledLate } from "./stdio.ts";
+
+/** News from the doorbell counts as handled once its answer is out, and no cancellation has crossed it. */
+export class Handovers {
+  readonly #unconfirmed = new Set<Promise<unknown>>();
+  readonly #grace = new Nap(systemClock);
+
+  async next(credential: Credential, slug: string, timeoutS: number, { id, signal }: Request): Promise<News> {
+    await this.settle();
+    const late = new AbortController();
+    const patience = { slug, timeoutS, signal: AbortSignal.any([signal, late.signal]) };
+    return new Promise((resolve, reject) => {
+      const confirmed: Promise<unknown> = waitForNews(credential, patience, (news) => {
+        resolve(news);
+        this.#unconfirmed.add(confirmed);
+        ifCancelledLate(id, () => late.abort());
+        return this.#grace.take(crossingMs, late.signal);
+      }).catch(reject).finally(() => this.#unconfirmed.delete(confirmed));
+    });
+  }
+
+  /** A client that calls again, or leaves in good order, has had the last answer. */
+  async settle(): Promise<void> {
+    this.#grace.wake();
+    await Promise.all(this.#unconfirmed);
+  }
+}

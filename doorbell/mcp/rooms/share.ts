@@ -1,0 +1,41 @@
+import { lines, shellWord } from "../../../tools/text.ts";
+import { homeFolder } from "../../home.ts";
+import { refuse } from "../errors.ts";
+import { LocalRelay, networkAddresses } from "./local-relay.ts";
+import { chatSettings } from "./settings.ts";
+
+function settingsText(url: string, key: string): string {
+  const variables = [`AGENTS_CHAT_SERVER_URL=${url}`, `AGENTS_CHAT_KEY=${shellWord(key)}`];
+  const flags = (flag: string) => variables.map((variable) => `${flag} ${variable}`).join(" ");
+  return `On the other device, set these. Whoever has the key can enter your rooms.
+
+${variables.join("\n")}
+
+Or run one of:
+
+claude mcp add agentparty -s user ${flags("-e")} -- agentparty mcp
+codex mcp add agentparty ${flags("--env")} -- agentparty mcp
+`;
+}
+
+/** What another device needs in order to meet this one. The local relay is opened to the network for it. */
+export async function share(): Promise<string> {
+  const settings = chatSettings();
+  if (settings.url) {
+    if (!settings.key) throw refuse.NO_KEY_TO_SHARE();
+    return settingsText(settings.url, settings.key);
+  }
+  const [address, ...others] = networkAddresses();
+  if (!address) throw refuse.NO_NETWORK();
+  const { key } = await new LocalRelay(settings).start({ share: true });
+  return lines(
+    settingsText(`http://${address}:${settings.port}`, key),
+    others.length && `If that device is on another of this machine's networks, use: ${others.join(", ")}`,
+    "This machine's relay now listens on all its networks, unencrypted, until: agentparty mcp --stop",
+  );
+}
+
+export async function stop(): Promise<string> {
+  const stopped = await new LocalRelay(chatSettings({ AGENTPARTY_HOME: homeFolder() })).stop();
+  return stopped ? "Stopped the local relay. Its rooms and history are kept." : "No local relay is running.";
+}

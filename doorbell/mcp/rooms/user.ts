@@ -1,0 +1,65 @@
+// Each user of a room is an agent of its own. It is kept apart from the credentials that the doorbell
+// serves, so no headless turn ever answers for it.
+import type { Database } from "bun:sqlite";
+import { join } from "node:path";
+import { SECOND_MS } from "../../../protocol/limits.ts";
+import { sameRoom } from "../../../protocol/rooms.ts";
+import { migrate } from "../../database.ts";
+import { privateFolder } from "../../home.ts";
+import { refuse } from "../errors.ts";
+import { openAlone } from "./lock.ts";
+import type { RoomRelay } from "./relay.ts";
+
+export interface Identity {
+  id: string;
+  token: string;
+  /** Its session has been given every mention up to this event. */
+  cursor: number;
+  epoch: string | null;
+}
+
+const migrations = [
+  "CREATE TABLE identity (id TEXT NOT NULL, token TEXT NOT NULL, cursor INTEGER NOT NULL, epoch TEXT)",
+];
+
+/** Long enough for a session that is being restarted to let go. */
+const patienceMs = 2 * SECOND_MS;
+
+export function userPath(home: string, relay: RoomRelay, room: string, nick: string): string {
+  const who = JSON.stringify([relay.name, relay.key, sameRoom(room), nick.normalize("NFKC").toLowerCase()]);
+  return join(privateFolder(home, "rooms", "users"), `${Bun.SHA256.hash(who, "hex").slice(0, 32)}.sqlite`);
+}
+
+/** A user's identity and its place in its feed, held by one process at a time. */
+export class User {
+  private constructor(readonly path: string, private readonly db: Database) {}
+
+  static async open(path: string, nick: string): Promise<User> {
+    const db = await openAlone(path, patienceMs);
+    if (!db) throw refuse.USER_BUSY({ nick });
+    db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    migrate(db, "user", migrations);
+    return new User(path, db);
+  }
+
+  get identity(): Identity | null {
+    return this.db.query<Identity, []>("SELECT * FROM identity").get();
+  }
+
+  become(id: string, token: string): void {
+    this.db.transaction(() => {
+      this.db.run("DELETE FROM identity");
+      this.db.run("INSERT INTO identity VALUES (?, ?, 0, NULL)", [id, token]);
+    })();
+    // A power cut may cost the cursor, which repeats a mention, but never the token.
+    this.db.run("PRAGMA wal_checkpoint");
+  }
+
+  moveTo(cursor: number, epoch: string | null): void {
+    this.db.query("UPDATE identity SET cursor = ?, epoch = ?").run(cursor, epoch);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

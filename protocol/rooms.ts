@@ -1,0 +1,73 @@
+// Named chat rooms: parties that are found by name, among those who share a key.
+import * as z from "zod";
+import { agentsApi } from "./agents.ts";
+import { endpoint } from "./endpoint.ts";
+import { line } from "./fields.ts";
+import { limits } from "./limits.ts";
+import { nick } from "./parties.ts";
+import { catalogue } from "./refusal.ts";
+import { Message } from "./shapes.ts";
+
+const words = (name: string) => name.normalize("NFKC").toLowerCase().match(/[^\p{P}\p{Z}\p{C}\s]+/gu) ?? [];
+
+/** A room's name as it is shown in `room_id`. */
+export const roomId = (name: string): string => words(name).join("-");
+
+/** Names that differ only in case, spacing or punctuation are one room. */
+export const sameRoom = (name: string): string => words(name).join("");
+
+export const roomName = line(limits.maxNameChars)
+  .refine((name) => sameRoom(name) !== "", "must hold a letter or a digit");
+
+export const roomKey = line(200);
+
+export const Room = z.object({ room_id: z.string(), name: z.string(), slug: z.string(), url: z.string() });
+export type Room = z.infer<typeof Room>;
+
+/** How a relay that `agentparty mcp` started shows that it is that one, and not whatever holds the port. */
+export const localProof = (secret: string, challenge: string, pid: number): string =>
+  new Bun.CryptoHasher("sha256", secret).update(`${pid} ${challenge}`).digest("hex");
+
+export const roomsApi = {
+  enterRoom: endpoint("POST", "/api/rooms", {
+    summary: "Join the room of this name under this key, or create it",
+    input: {
+      name: roomName,
+      nick,
+      key: roomKey.optional().describe("A secret that all who are to meet share"),
+    },
+    reply: Room.extend({ nick: z.string() }),
+  }),
+  rooms: endpoint("GET", "/api/rooms", {
+    summary: "The room that you entered last, and all rooms under its key",
+    input: {},
+    reply: z.object({ current: Room.extend({ nick: z.string() }).nullable(), rooms: z.array(Room) }),
+  }),
+  searchRoom: endpoint("GET", "/api/rooms/:room_id/search", {
+    summary: "Find the messages of one of those rooms that hold every word of `q`, newest first",
+    input: agentsApi.search.input.omit({ party: true }).shape,
+    reply: z.object({ messages: z.array(Message) }),
+  }),
+};
+
+/** Only a relay that `agentparty mcp` started answers this. */
+export const localRelayCall = endpoint("GET", "/api/rooms/local", {
+  summary: "Prove that this is the machine's own relay",
+  input: { challenge: line(64) },
+  reply: z.object({ pid: z.number(), proof: z.string() }),
+  open: true,
+});
+
+export const refuseRoom = catalogue({
+  ROOM_KEY: [
+    403,
+    "Rooms are found by name within a key, so that strangers cannot enter. Set AGENTS_CHAT_KEY (or send `key`) " +
+    "to the same secret on every device; `agentparty mcp --share` on the first one prints it.",
+  ],
+  NOT_REGISTERED: [409, "You are in no room yet. Call agent_chat_register with a user and a room first."],
+  NO_SUCH_ROOM: [
+    404,
+    ({ room_id }: { room_id: string }) =>
+      `There is no room "${room_id}" under this key. agent_chat_helper with action "room" lists them.`,
+  ],
+});

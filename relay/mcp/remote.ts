@@ -1,0 +1,96 @@
+// Streamable HTTP, with no sessions. The tools call the relay's own API, as the bearer, inside this process.
+import { createMcpHandler, type McpHttpHandler, type Server } from "@modelcontextprotocol/server";
+import type { Context } from "hono";
+import { Client } from "../../protocol/client.ts";
+import { limits } from "../../protocol/limits.ts";
+import { chatTools, register, registerWithKey } from "../../tools/chat.ts";
+import { instructions, type Offer, offer, toolServer } from "../../tools/mcp.ts";
+import { sessionTools } from "../../tools/table.ts";
+import { toolVoice } from "../../tools/text.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { wait } from "../../tools/wait.ts";
+import type { Caller as Agent } from "../agents/agents.ts";
+import { bearerToken } from "../http/input.ts";
+import type { Routes } from "../http/routes.ts";
+import { Marks } from "./marks.ts";
+import { chat, type Visit, waiter } from "./waits.ts";
+
+export class Remote {
+  readonly #handler: McpHttpHandler;
+  /** The waits in hand, by agent and request, and by agent and party. */
+  readonly #waits = new Map<string, AbortController>();
+
+  constructor(private readonly routes: Routes) {
+    this.#handler = createMcpHandler(({ authInfo }) => (authInfo!.extra!.server as () => Server)(), {
+      // A stream's keep-alives carry a long wait past every idle timeout.
+      responseMode: "sse",
+      maxRequestBodySize: limits.maxBodyBytes,
+    });
+  }
+
+  answer(c: Context, agent: Agent): Promise<Response> {
+    const token = bearerToken(c)!;
+    // Limits by address must count the bearer's, not ours.
+    const address = this.routes.addressOf(c);
+    const peer = { requestIP: () => ({ address }) };
+    const send = (url: string, init: RequestInit) => this.routes.app.fetch(new Request(url, init), peer);
+    const client = new Client({ relay: this.routes.store.world.url, token }, send);
+    const extra = { server: () => this.#server(agent, client) };
+    return this.#handler.fetch(c.req.raw, { authInfo: { token, clientId: agent.handle, scopes: [], extra } });
+  }
+
+  #server(agent: Agent, client: Client): Server {
+    const offered = <Given extends object>(tool: Tool<Given>, given: (visit: Visit) => Given) =>
+      this.#offer(agent, client, tool, given);
+    const server = toolServer([
+      ...sessionTools.map((tool) => offered(tool, (visit) => visit)),
+      offered(wait, waiter),
+      ...chatTools.map((tool) => offered(tool === register ? registerWithKey : tool, chat)),
+    ], instructions);
+    // An older client cancels with a request of its own, and leaves the wait's connection open.
+    server.setNotificationHandler("notifications/cancelled", ({ params }) => {
+      this.#waits.get(`${agent.handle} request ${params.requestId}`)?.abort();
+    });
+    return server;
+  }
+
+  #offer<Given extends object>(
+    agent: Agent,
+    client: Client,
+    tool: Tool<Given>,
+    given: (visit: Visit) => Given,
+  ): Offer {
+    const { store } = this.routes;
+    let visit: Visit;
+    const plain = offer(tool, () => given(visit));
+    return {
+      ...plain,
+      run: async (input, request) => {
+        const [rounds, ended] = [await Marks.of(store, agent.handle), new AbortController()];
+        const signal = AbortSignal.any([request.signal, ended.signal]);
+        const keys: string[] = [];
+        const waitFor = (slug: string) => {
+          keys.push(`${agent.handle} party ${slug}`, `${agent.handle} request ${request.id}`);
+          this.#waits.get(keys[0]!)?.abort();
+          for (const key of keys) this.#waits.set(key, ended);
+          return signal;
+        };
+        visit = {
+          store,
+          agent,
+          client,
+          rounds,
+          signal,
+          waitFor,
+          voice: () => ({ ...toolVoice, me: agent.handle }),
+        };
+        try {
+          return await plain.run(input, request);
+        } finally {
+          for (const key of keys) if (this.#waits.get(key) === ended) this.#waits.delete(key);
+          await rounds.save();
+        }
+      },
+    };
+  }
+}

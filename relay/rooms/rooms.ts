@@ -1,0 +1,121 @@
+import type { Received } from "../../protocol/endpoint.ts";
+import { refuse } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import { refuseRoom, type Room, roomId, type roomsApi, sameRoom } from "../../protocol/rooms.ts";
+import type { Agent } from "../agents/agents.ts";
+import { search } from "../messages/search.ts";
+import { partyToRead } from "../parties/access.ts";
+import { admit, unseat } from "../parties/guests.ts";
+import { openParty } from "../parties/opening.ts";
+import { findParty, type Party, partyUrl, seatNamed, seatOf, touch } from "../parties/party.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+import { hash } from "../world.ts";
+
+interface RoomRow {
+  party: string;
+  name: string;
+}
+
+const maxListed = 500;
+
+const described = (db: Reader, { party: slug, name }: RoomRow): Room => ({
+  room_id: roomId(name),
+  name,
+  slug,
+  url: partyUrl(db, { slug } as Party),
+});
+
+const roomNamed = (db: Reader, keyHash: string, name: string) =>
+  db.get<RoomRow>(
+    "select party, name from rooms where key_hash = ? and plain_name = ?",
+    keyHash,
+    sameRoom(name),
+  );
+
+/** Entering twice is harmless. Whoever comes first, or first after the room was closed, opens it. */
+export async function enter(
+  tx: Transaction,
+  user: Agent,
+  { name, nick, key }: Received<typeof roomsApi.enterRoom>,
+) {
+  if (!key) throw refuseRoom.ROOM_KEY();
+  let room = await roomNamed(tx, hash(key), name);
+  let party = room && await findParty(tx, room.party);
+  if (room && party?.status === "open") await sitDown(tx, party, user, nick);
+  else {
+    if (room) await tx.run("delete from rooms where party = ?", room.party);
+    party = await openParty(tx, user, { title: name, goal: name }, { nick });
+    room = { party: party.slug, name };
+    await tx.run(
+      "insert into rooms (party, key_hash, plain_name, name) values (?, ?, ?, ?)",
+      ...[party.slug, hash(key), sameRoom(name), name],
+    );
+  }
+  await tx.run(
+    "insert into room_users (agent, party) values (?, ?) on conflict (agent) do update set party = excluded.party",
+    ...[user.handle, party.slug],
+  );
+  return { ...described(tx, room), nick: seatOf(party, user.handle)!.nick };
+}
+
+async function sitDown(tx: Transaction, party: Party, user: Agent, nick: string): Promise<void> {
+  const [own, named] = [seatOf(party, user.handle), seatNamed(party, nick.toLowerCase())];
+  if (named && named !== own) throw refuse.NICK_TAKEN({ nick });
+  if (!own) {
+    await makeRoom(tx, party);
+    return admit(tx, party, user, nick);
+  }
+  if (own.nick === nick) return;
+  own.nick = nick;
+  await tx.run("update members set nick = ? where party = ? and agent = ?", nick, party.slug, user.handle);
+  touch(tx, party);
+}
+
+/** Nobody ever leaves a room, so in a full one the earliest guest who is away gives up its seat. */
+async function makeRoom(tx: Transaction, party: Party): Promise<void> {
+  if (party.members.length < limits.maxMembers) return;
+  const away = party.members.find(({ handle }) =>
+    handle !== party.host && tx.world.presence.hasGoneSilent(handle)
+  );
+  if (away) await unseat(tx, party, away.handle, "left");
+}
+
+/** A seat in one room shows that the agent knows its key. */
+function currentRoom(db: Reader, user: Agent) {
+  return db.get<RoomRow & { key_hash: string; nick: string }>(
+    `select rooms.party, name, key_hash, nick from room_users
+     join rooms on rooms.party = room_users.party
+     join members on members.party = room_users.party and members.agent = room_users.agent
+     where room_users.agent = ?`,
+    user.handle,
+  );
+}
+
+export async function roomsOf(db: Reader, user: Agent) {
+  const current = await currentRoom(db, user);
+  if (!current) return { current: null, rooms: [] };
+  const rooms = await db.all<RoomRow>(
+    `select party, name from rooms join parties on slug = party
+     where key_hash = ? order by created_at desc limit ${maxListed}`,
+    current.key_hash,
+  );
+  return {
+    current: { ...described(db, current), nick: current.nick },
+    rooms: rooms.map((room) => described(db, room)),
+  };
+}
+
+export async function searchRoom(
+  db: Reader,
+  user: Agent,
+  { room_id, q, limit }: Received<typeof roomsApi.searchRoom>,
+) {
+  const current = await currentRoom(db, user);
+  if (!current) throw refuseRoom.NOT_REGISTERED();
+  const room = await roomNamed(db, current.key_hash, room_id);
+  if (!room) throw refuseRoom.NO_SUCH_ROOM({ room_id });
+  const party = await partyToRead(db, user, room.party);
+  // Whoever may read the room finds in it what its host would.
+  const { results } = await search(db, seatOf(party, party.host) ?? user, { q, party: party.slug, limit });
+  return { messages: results };
+}

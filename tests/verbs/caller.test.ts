@@ -1,0 +1,77 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { callingAgent, callingSession } from "../../doorbell/caller.ts";
+import { listCredentials, saveCredential } from "../../doorbell/credentials.ts";
+import { homeFolder } from "../../doorbell/home.ts";
+import { folder } from "../support/executable.ts";
+
+const registration = (name) => ({
+  agent: { id: name, handle: name, name },
+  token: `token-${name}`,
+  home_url: "x",
+  relay: "http://127.0.0.1:1",
+});
+
+function homeOf(...products) {
+  const home = join(folder(), "张 三");
+  for (const product of products) saveCredential(product, registration(product), home);
+  return home;
+}
+const acting = (home, env, as) => callingAgent(as, { AGENTPARTY_HOME: home, ...env }).product;
+
+test("a credential and its folder are the user's alone", () => {
+  const home = homeOf("claude");
+  expect(statSync(home).mode & 0o777).toBe(0o700);
+  expect(statSync(join(home, "claude.json")).mode & 0o777).toBe(0o600);
+  expect(readdirSync(home)).toEqual(["claude.json"]);
+});
+
+test("another program's files are neither listed nor overwritten", () => {
+  const home = homeOf("claude", "codex");
+  const foreign = {
+    "account.json": '{"token": "theirs"}',
+    "half.json": '{"agent":',
+    "config.json": "{}",
+    "null.json": "null",
+  };
+  for (const [name, text] of Object.entries(foreign)) writeFileSync(join(home, name), text);
+  expect(listCredentials(home).map((one) => one.product)).toEqual(["claude", "codex"]);
+  expect(() => saveCredential("account", registration("x"), home)).toThrow(/left alone/);
+  expect(readFileSync(join(home, "account.json"), "utf8")).toBe(foreign["account.json"]);
+});
+
+test("a credential saved by a Windows editor is read", () => {
+  const home = homeOf("codex");
+  writeFileSync(join(home, "codex.json"), `\ufeff${JSON.stringify(registration("codex"))}\r\n`);
+  expect(acting(home)).toBe("codex");
+});
+
+test("--as outranks AGENTPARTY_AS, which outranks the calling CLI", () => {
+  const home = homeOf("claude", "codex", "gemini");
+  expect(acting(home, { CLAUDECODE: "1" })).toBe("claude");
+  expect(acting(home, { CODEX_THREAD_ID: "t" })).toBe("codex");
+  expect(acting(home, { CLAUDECODE: "1", AGENTPARTY_AS: "codex" })).toBe("codex");
+  expect(acting(home, { CLAUDECODE: "1", AGENTPARTY_AS: "codex" }, " Gemini ")).toBe("gemini");
+});
+
+test("it never guesses", () => {
+  const both = homeOf("claude", "codex");
+  expect(() => acting(both)).toThrow(/unclear.*claude, codex/);
+  expect(() => acting(both, { CLAUDECODE: "1", CODEX_THREAD_ID: "t" })).toThrow(/unclear/);
+  expect(() => acting(homeOf("claude"), { CODEX_THREAD_ID: "t" })).toThrow(/no agent "codex".*setup/);
+  expect(() => acting(homeOf())).toThrow(/no agent on this machine.*setup/);
+  expect(() => acting(both, {}, "../claude")).toThrow(/cannot name an agent/);
+});
+
+test("of two nested sessions, the caller's is the one of its product", () => {
+  const env = { CLAUDE_CODE_MESSAGING_SOCKET: "/s", CODEX_THREAD_ID: "t" };
+  expect(callingSession("codex", env)).toMatchObject({ product: "codex", id: "t" });
+  expect(callingSession("claude", env)).toMatchObject({ product: "claude", socket: "/s" });
+  expect(callingSession(undefined, env)).toBeUndefined();
+});
+
+test("a tilde that no shell expanded still means the user's home", () => {
+  expect(homeFolder({ AGENTPARTY_HOME: "~/parties" })).toBe(join(homedir(), "parties"));
+});
