@@ -1,5 +1,55 @@
-// Builds the executable, since many tests run it, then runs the suite or the files named.
-const run = (...args: string[]) =>
-  Bun.spawnSync([process.execPath, ...args], { stdio: ["ignore", "inherit", "inherit"] }).exitCode;
+// Builds the executable, since many tests run it, then runs the suite or the files named: all of them on SQLite,
+// and then again on PostgreSQL those that have a relay in their own process. TEST_DATABASE=sqlite or postgres
+// runs one pass alone.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { hasPostgres, startPostgres } from "../tests/support/postgres.ts";
 
-process.exit(run("scripts/build.ts") || run("test", "--timeout=60000", ...process.argv.slice(2)));
+const args = process.argv.slice(2);
+const only = process.env.TEST_DATABASE;
+
+const run = (args: string[], env = {}) =>
+  Bun.spawn([process.execPath, ...args], {
+    stdio: ["ignore", "inherit", "inherit"],
+    env: { ...process.env, ...env },
+  }).exited;
+const test = (args: string[], env = {}) => run(["test", "--timeout=60000", ...args], env);
+
+/** Whether a test file gets storage from the one place that hands it out, directly or not. */
+function usesStorage(file: string, seen = new Set<string>()): boolean {
+  if (file.endsWith("/support/storage.ts")) return true;
+  if (seen.has(file) || !file.startsWith(resolve("tests")) || !/\.tsx?$/.test(file)) return false;
+  seen.add(file);
+  return new Bun.Transpiler({ loader: file.endsWith("x") ? "tsx" : "ts" }).scanImports(readFileSync(file))
+    .some(({ path }) => path.startsWith(".") && usesStorage(resolve(file, "..", path), seen));
+}
+
+async function secondPass(): Promise<number> {
+  // As with `bun test`, a name is any part of a path. What follows the first option goes to both passes.
+  const firstOption = args.findIndex((arg) => arg.startsWith("-"));
+  const names = firstOption < 0 ? args : args.slice(0, firstOption);
+  const files = [...new Bun.Glob("tests/**/*.test.{ts,tsx}").scanSync({ absolute: true })].sort()
+    .filter((file) => names.length === 0 || names.some((name) => file.includes(name.replace(/^\.\//, ""))))
+    .filter((file) => relayAreas.test(file) && usesStorage(file));
+  if (!hasPostgres) {
+    console.error(
+      `\nSkipped: tests/postgres, and the pass of ${files.length} test files on PostgreSQL. ` +
+        "They need Debian's package: apt-get install postgresql",
+    );
+    return process.env.CI || only ? 1 : 0;
+  }
+  if (files.length === 0) return 0;
+  console.error(`\nAgain on PostgreSQL: ${files.length} test files`);
+  await using postgres = await startPostgres();
+  return await test([...files, ...args.slice(names.length)], { TEST_POSTGRES: postgres.url });
+}
+
+/** The laptop's tests have a relay too, but only to talk to. */
+const relayAreas = /\/tests\/(?!(doorbell|runners|deck|postgres)\/)/;
+
+if (only !== undefined && only !== "sqlite" && only !== "postgres") {
+  throw new Error(`TEST_DATABASE is sqlite or postgres, not "${only}".`);
+}
+const failed = await run(["scripts/build.ts"]) || (only === "postgres" ? 0 : await test(args)) ||
+  (only === "sqlite" ? 0 : await secondPass());
+process.exit(failed);

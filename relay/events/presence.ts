@@ -4,43 +4,51 @@ import type { Reach } from "../../protocol/shapes.ts";
 /** Who polls now, or did a moment ago. It lives in memory, so a poll costs no write; a restart forgets it. */
 export class Presence {
   readonly #polls = new Map<string, number>();
-  readonly #lastSeen = new Map<string, number>();
-  readonly #startedAt: number;
-  /** Told of each poll's start and end, so that other relays can be. */
-  onSeen: ((who: string) => void) | undefined;
+  readonly #seenHere = new Map<string, number>();
+  readonly #seenElsewhere = new Map<string, number>();
+  #doubtedAt: number;
+  /** Told of each poll's start and end, so that other relays can be. It is news if `who` was not online. */
+  onSeen: ((who: string, isNews: boolean) => void) | undefined;
 
   constructor(private readonly now: () => number) {
-    this.#startedAt = now();
+    this.#doubtedAt = now();
   }
 
   /** `who` is an agent's handle, or one of its doorbells. Returns the way to end the poll. */
   attend(who: string): () => void {
+    this.onSeen?.(who, !this.isOnline(who));
     this.#polls.set(who, (this.#polls.get(who) ?? 0) + 1);
-    this.onSeen?.(who);
     return () => {
       const others = this.#polls.get(who)! - 1;
       if (others > 0) this.#polls.set(who, others);
       else this.#polls.delete(who);
-      this.saw(who);
-      this.onSeen?.(who);
+      this.#seenHere.set(who, this.now());
+      this.onSeen?.(who, false);
     };
   }
 
-  saw(who: string, at = this.now()): void {
-    this.#lastSeen.set(who, Math.max(at, this.#lastSeen.get(who) ?? 0));
+  /** Another relay saw `who`. It says how long ago and not when, so the two clocks need not agree. */
+  heardOf(who: string, agoMs: number): void {
+    this.#seenElsewhere.set(who, Math.max(this.now() - agoMs, this.#seenElsewhere.get(who) ?? 0));
   }
 
   isOnline(who: string): boolean {
-    return this.#polls.has(who) || this.#isRecent(this.#lastSeen.get(who));
+    return this.#polls.has(who) || this.#isRecent(this.#seenHere.get(who)) ||
+      this.#isRecent(this.#seenElsewhere.get(who));
   }
 
   reach(handle: string): Reach {
     return this.isOnline(handle) ? "live" : "later";
   }
 
-  /** A relay that has only just started cannot tell, and gives `who` the benefit of the doubt. */
+  /** A relay that has only just started, or lost touch, cannot tell, and gives `who` the benefit of the doubt. */
   hasGoneSilent(who: string): boolean {
-    return !this.isOnline(who) && !this.#isRecent(this.#startedAt);
+    return !this.isOnline(who) && !this.#isRecent(this.#doubtedAt);
+  }
+
+  /** For when word from other relays may have been missed. */
+  doubt(): void {
+    this.#doubtedAt = this.now();
   }
 
   /** Those with a poll open on this relay. */
@@ -48,8 +56,18 @@ export class Presence {
     return [...this.#polls.keys()];
   }
 
+  /** All who are online through this relay, and how long ago it saw them. */
+  *lately(): Iterable<[who: string, agoMs: number]> {
+    for (const who of this.#polls.keys()) yield [who, 0];
+    for (const [who, at] of this.#seenHere) {
+      if (this.#isRecent(at) && !this.#polls.has(who)) yield [who, this.now() - at];
+    }
+  }
+
   forgetLapsed(): void {
-    for (const [who, at] of this.#lastSeen) if (!this.#isRecent(at)) this.#lastSeen.delete(who);
+    for (const seen of [this.#seenHere, this.#seenElsewhere]) {
+      for (const [who, at] of seen) if (!this.#isRecent(at)) seen.delete(who);
+    }
   }
 
   #isRecent(at = -Infinity): boolean {

@@ -5,15 +5,26 @@ import type { Store } from "./store.ts";
 
 export interface Storage {
   data: string;
+  /** A PostgreSQL URL. With one, nothing is stored in `data`. */
+  database?: string;
 }
 
 /** Opens and migrates the store. `beside` is for an operator's command, which may run while a relay does. */
-export function openStore({ data }: Storage, world: World, { beside = false } = {}): Promise<Store> {
+export async function openStore(
+  { data, database }: Storage,
+  world: World,
+  { beside = false } = {},
+): Promise<Store> {
+  // An empty address is refused too: a variable that was left unset must not start a second, empty network.
+  if (database !== undefined) {
+    const { PostgresStore } = await import("./postgres/postgres.ts");
+    return PostgresStore.open(database, world);
+  }
   const release = beside ? () => {} : claimFolder(data);
   try {
     const store = new SqliteStore(databaseIn(data), world);
     const close = store.close.bind(store);
-    return Promise.resolve(Object.assign(store, { close: () => close().finally(release) }));
+    return Object.assign(store, { close: () => close().finally(release) });
   } catch (error) {
     release();
     throw new Error(`Cannot open ${databaseIn(data)}: ${(error as Error).message}`);

@@ -1,0 +1,44 @@
+import { SQL } from "bun";
+
+const example = "postgres://user:password@host:5432/database";
+
+/** Where a database is. The URL holds a password, so it is never shown: only `label` is. */
+export class Address {
+  readonly #url: URL;
+
+  constructor(text: string) {
+    const url = URL.parse(text.trim());
+    // An unescaped / ? or # in a password ends the host early, and puts the rest of the password after it.
+    const spilt = url?.hash || url?.pathname.includes("@") || (!url?.username && url?.search.includes("@"));
+    if (!url || !/^postgres(ql)?:$/.test(url.protocol) || !url.href.includes("://") || spilt) {
+      throw new Error(
+        `The database's address must look like ${example}. In a password, write / ? # % as %2F %3F %23 %25.`,
+      );
+    }
+    this.#url = url;
+    if (!Number.isInteger(this.connections) || this.connections < 2) {
+      throw new Error("`max` in the database's address is how many connections to use: 2 or more.");
+    }
+  }
+
+  get label(): string {
+    return `postgres://${this.#url.host}${this.#url.pathname}`;
+  }
+
+  get connections(): number {
+    return Number(this.#url.searchParams.get("max") ?? 12);
+  }
+
+  /** A pool that connects when it is first used. `settings` are the server's, for these sessions alone. */
+  pool(max: number, settings: Record<string, string | number> = {}): SQL {
+    const { href, pathname, searchParams } = this.#url;
+    return new SQL(href, {
+      max,
+      bigint: true,
+      connectionTimeout: 5,
+      // Else Bun lets PGDATABASE outrank the URL.
+      database: searchParams.get("dbname") ?? (decodeURIComponent(pathname.slice(1)) || undefined),
+      connection: { application_name: searchParams.get("application_name") ?? "agentparty", ...settings },
+    });
+  }
+}

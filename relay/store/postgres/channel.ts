@@ -1,0 +1,82 @@
+import type { SQL } from "bun";
+import type { Address } from "./address.ts";
+import { execute } from "./statements.ts";
+
+/** PostgreSQL takes under 8,000 bytes a notification, and the sender's name and number go in too. */
+const maxBytes = 7800;
+/** A busy relay sends this often at most, and so says more each time. A quiet one sends at once. */
+const spacingMs = 2;
+
+/** Numbered by its sender, so that a hearer can tell when it has missed one. */
+export type Bulletin<Item> = [from: string, n: number, ...items: Item[]];
+
+/**
+ * LISTEN and NOTIFY, on connections of their own. A NOTIFY inside a command would hold a lock on the whole server
+ * until that command was on disk, so that all commits would take turns.
+ */
+export class Channel<Item> {
+  readonly name = crypto.randomUUID().slice(0, 13);
+  readonly #unsent = new Set<string>();
+  #sql: SQL | undefined;
+  #sent = 0;
+  #sending: Promise<void> | undefined;
+
+  constructor(
+    private readonly address: Address,
+    private readonly channel: string,
+    private readonly hear: (bulletin: Bulletin<Item>) => void,
+  ) {}
+
+  /** Drops the connections that it had: Bun's own attempts to get them back come up to 32 s apart. */
+  async connect(): Promise<void> {
+    void this.#sql?.close({ timeout: 0 });
+    this.#sql = this.address.pool(1, { synchronous_commit: "off" });
+    await this.#sql.listen(this.channel, (payload) => this.hear(JSON.parse(payload)));
+  }
+
+  /** Goes with the next `flush`. Said twice before then, it is sent once. */
+  say(item: Item): void {
+    this.#unsent.add(JSON.stringify(item));
+  }
+
+  /** Never fails. What could not be sent leaves a gap in the numbers. */
+  flush(): Promise<void> {
+    return this.#sending ??= this.#send();
+  }
+
+  async close(): Promise<void> {
+    const impatience = setTimeout(() => this.#sql?.close({ timeout: 0 }), 1000);
+    await this.flush();
+    clearTimeout(impatience);
+    await this.#sql?.close({ timeout: 0 });
+  }
+
+  async #send(): Promise<void> {
+    // Lets the rest of a command's rings join the first.
+    await Promise.resolve();
+    while (this.#sql && this.#unsent.size > 0) {
+      const sends = this.#pack().map((items) => {
+        const bulletin = `["${this.name}",${++this.#sent}${items}]`;
+        return execute(this.#sql!, "select pg_notify(?, ?)", [this.channel, bulletin]);
+      });
+      await Promise.allSettled([...sends, Bun.sleep(spacingMs)]);
+    }
+    this.#sending = undefined;
+  }
+
+  #pack(): string[] {
+    const packs: string[] = [];
+    let room = 0;
+    for (const item of this.#unsent) {
+      const bytes = Buffer.byteLength(item) + 1;
+      if (bytes > room) {
+        packs.push("");
+        room = maxBytes;
+      }
+      packs[packs.length - 1] += `,${item}`;
+      room -= bytes;
+    }
+    this.#unsent.clear();
+    return packs;
+  }
+}

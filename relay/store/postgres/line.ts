@@ -1,0 +1,113 @@
+import type { ReservedSQL, SQL } from "bun";
+import { refuse } from "../../../protocol/errors.ts";
+import { SECOND_MS } from "../../../protocol/limits.ts";
+import { log } from "../../log.ts";
+import { away } from "./troubles.ts";
+
+/** A connection that has not finished by now is taken for dead. */
+export const hangMs = 30 * SECOND_MS;
+
+export interface Job<Access> {
+  work(access: Access): Promise<unknown>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+  /** Its caller has been answered, so there is no point in starting it. */
+  settled: boolean;
+  /** How often another command got there first. */
+  overtaken: number;
+}
+
+export interface Manner<Access> {
+  /** How many connections it may use at once. */
+  lanes: number;
+  /** How many jobs one connection takes at a time. */
+  batch: number;
+  /** After this long, a job's caller gets a 503. */
+  patienceMs: number;
+  /** Settles each job or puts it back. Throws if the connection is of no further use. */
+  serve(connection: SQL, jobs: Job<Access>[]): Promise<void>;
+}
+
+export const unavailable = (reason: string) => refuse.UNAVAILABLE({ reason, retry_after: 1 });
+
+/** Jobs that wait for a connection, oldest first. */
+export class Line<Access> {
+  readonly #queue: Job<Access>[] = [];
+  readonly #lanes = new Set<Promise<void>>();
+  #complainedAt = -Infinity;
+
+  constructor(private readonly pool: SQL, private readonly manner: Manner<Access>) {}
+
+  get length(): number {
+    return this.#queue.length;
+  }
+
+  join<Result>(work: (access: Access) => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const settling = <Value>(settle: (value: Value) => void) => (value: unknown) => {
+        job.settled = true;
+        clearTimeout(timer);
+        settle(value as Value);
+      };
+      const job = {
+        work,
+        resolve: settling(resolve),
+        reject: settling(reject),
+        settled: false,
+        overtaken: 0,
+      };
+      const timer = setTimeout(
+        () => this.fail([job], "its database is slow to answer"),
+        this.manner.patienceMs,
+      );
+      this.rejoin(job);
+    });
+  }
+
+  rejoin(job: Job<Access>): void {
+    this.#queue.push(job);
+    if (this.#lanes.size < this.manner.lanes) this.#openLane();
+  }
+
+  /** Answers with a 503, and logs it: once a second, however many requests meet the same trouble. */
+  fail(jobs: Job<Access>[], reason: string, error?: unknown): void {
+    if (performance.now() - this.#complainedAt > SECOND_MS) {
+      this.#complainedAt = performance.now();
+      const { errno, code } = Object(error) as SQL.PostgresError;
+      log("error", "The database failed", { reason, code: errno ?? code });
+    }
+    for (const job of jobs) job.reject(unavailable(reason));
+  }
+
+  async drained(): Promise<void> {
+    while (this.#lanes.size > 0) await Promise.all(this.#lanes);
+  }
+
+  #openLane(): void {
+    const lane = this.pool.reserve().then(
+      (connection) => this.#work(connection),
+      (error) => this.fail(this.#queue.splice(0), away, error),
+    ).finally(() => {
+      this.#lanes.delete(lane);
+      if (this.#queue.length > 0) this.#openLane();
+    });
+    this.#lanes.add(lane);
+  }
+
+  async #work(connection: ReservedSQL): Promise<void> {
+    const watchdog = setTimeout(() => connection.close(), hangMs);
+    try {
+      while (this.#queue.length > 0) {
+        const jobs = this.#queue.splice(0, this.manner.batch).filter((job) => !job.settled);
+        if (jobs.length > 0) await this.manner.serve(connection, jobs);
+        watchdog.refresh();
+      }
+      await connection.release();
+    } catch {
+      // A new connection may reach a new primary, where this one is stuck with the old.
+      await connection.close();
+    } finally {
+      clearTimeout(watchdog);
+    }
+  }
+}

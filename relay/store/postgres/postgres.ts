@@ -1,0 +1,135 @@
+import type { SQL } from "bun";
+import { SECOND_MS } from "../../../protocol/limits.ts";
+import type { World } from "../../world.ts";
+import { Bell } from "../bell.ts";
+import type { Command, Reader, Store, Transaction } from "../store.ts";
+import { Address } from "./address.ts";
+import { hangMs, type Job, Line, unavailable } from "./line.ts";
+import { Peers } from "./peers.ts";
+import { prepare, type Prepared } from "./schema.ts";
+import { execute } from "./statements.ts";
+import { PostgresReader, PostgresTransaction } from "./transaction.ts";
+import { gaveWay, troubleOf, wasBystander, wasOvertaken } from "./troubles.ts";
+
+/** More than this in line means overload, and a prompt 503 is kinder than a late answer. */
+const maxQueued = 10_000;
+/** A key that is still a duplicate after this many fresh looks is the rule's fault, and no race. */
+const maxOvertaken = 20;
+
+const session = {
+  // Breaks a deadlock sooner than the server's own search does, which only a superuser can hasten.
+  lock_timeout: 200,
+  statement_timeout: hangMs,
+  // A relay that freezes or is cut off must not keep a party locked.
+  idle_in_transaction_session_timeout: 10 * SECOND_MS,
+  jit: "off",
+};
+
+/** Each command has a transaction to itself, so those on different rows run side by side. */
+export class PostgresStore implements Store {
+  readonly bell = new Bell();
+  readonly #pool: SQL;
+  readonly #reads: Line<Reader>;
+  readonly #writes: Line<Transaction>;
+  readonly #peers: Peers;
+
+  static async open(url: string, world: World, { patienceMs = 10 * SECOND_MS } = {}): Promise<PostgresStore> {
+    const address = new Address(url);
+    let store: PostgresStore | undefined;
+    try {
+      store = new PostgresStore(address, await prepare(address), world, patienceMs);
+      await store.#peers.join();
+      return store;
+    } catch (error) {
+      await store?.close();
+      throw new Error(`Cannot open ${address.label}: ${(error as Error).message}`);
+    }
+  }
+
+  private constructor(address: Address, found: Prepared, readonly world: World, patienceMs: number) {
+    this.#pool = address.pool(address.connections, { ...session, synchronous_commit: found.durability });
+    // Reads have connections of their own, so that they never wait behind a locked row.
+    const readers = Math.ceil(address.connections / 4);
+    this.#reads = new Line(this.#pool, {
+      lanes: readers,
+      batch: 64,
+      patienceMs,
+      serve: (connection, jobs) => this.#look(connection, jobs),
+    });
+    this.#writes = new Line(this.#pool, {
+      lanes: address.connections - readers,
+      batch: 1,
+      patienceMs,
+      serve: (connection, [job]) => this.#attempt(connection, job!),
+    });
+    this.#peers = new Peers(address, found.channel, this);
+  }
+
+  read<Result>(look: (db: Reader) => Promise<Result>): Promise<Result> {
+    return this.#reads.join(look);
+  }
+
+  write<Result>(command: Command<Result>): Promise<Result> {
+    if (this.#writes.length >= maxQueued) return Promise.reject(unavailable("it is busy"));
+    return this.#writes.join(command);
+  }
+
+  async close(): Promise<void> {
+    await this.#writes.drained();
+    await this.#peers.leave();
+    await this.#reads.drained();
+    await this.#pool.close({ timeout: 1 });
+  }
+
+  /** Reads that waited together share one snapshot, taken after the last of them came, and their round trips. */
+  async #look(connection: SQL, jobs: Job<Reader>[]): Promise<void> {
+    const begun = execute(connection, "begin isolation level repeatable read read only").catch(() => {});
+    await Promise.all(jobs.map(async (job) => {
+      const db = new PostgresReader(connection, this.world);
+      try {
+        job.resolve(await job.work(db));
+      } catch (error) {
+        if (wasBystander(error) || gaveWay(error)) this.#reads.rejoin(job);
+        else refuseJob(this.#reads, job, error);
+      }
+      db.end();
+    }));
+    await Promise.all([begun, execute(connection, "rollback")]);
+  }
+
+  async #attempt(connection: SQL, job: Job<Transaction>): Promise<void> {
+    const tx = new PostgresTransaction(connection, this.world);
+    let committing = false;
+    try {
+      tx.send("begin isolation level read committed");
+      const result = await job.work(tx).finally(() => tx.end());
+      committing = true;
+      await execute(connection, "commit");
+      if (tx.failure) throw tx.failure;
+      this.#ring(tx);
+      job.resolve(result);
+    } catch (thrown) {
+      // A commit whose answer was lost may have happened, and a ring too many does no harm.
+      if (committing) this.#ring(tx);
+      const lost = await execute(connection, "rollback").then(() => undefined, (error) => error);
+      const error = tx.failure ?? thrown;
+      if (gaveWay(error) || (wasOvertaken(error) && ++job.overtaken < maxOvertaken)) this.#writes.rejoin(job);
+      else refuseJob(this.#writes, job, error);
+      if (lost || troubleOf(error)) throw error;
+    }
+  }
+
+  #ring({ topics }: PostgresTransaction): void {
+    for (const topic of topics) {
+      this.#peers.ring(topic);
+      this.bell.ring(topic);
+    }
+  }
+}
+
+/** The database's own trouble becomes a 503. Any other error is the rule's, and stays as it is. */
+function refuseJob<Access>(line: Line<Access>, job: Job<Access>, error: unknown): void {
+  const reason = troubleOf(error);
+  if (reason) line.fail([job], reason, error);
+  else job.reject(error);
+}

@@ -1,0 +1,45 @@
+import type { SQL } from "bun";
+import { migrationsAfter, schemaVersion } from "../migrations.ts";
+import type { Address } from "./address.ts";
+import { execute } from "./statements.ts";
+
+export interface Prepared {
+  /** Where this network's relays talk. Another schema of the same database is another network. */
+  channel: string;
+  /** The server's `synchronous_commit`, unless that would answer before the disk has it. */
+  durability: string;
+}
+
+/** Makes the database ready for a relay. */
+export async function prepare(address: Address): Promise<Prepared> {
+  await using sql = address.pool(1);
+  return await sql.begin("isolation level read committed", migrate);
+}
+
+/** In the caller's transaction. Relays that start together take turns, and all but the first find nothing to do. */
+export async function migrate(tx: SQL): Promise<Prepared> {
+  const [server] = await execute<{ schema: number | null; encoding: string; durability: string }>(
+    tx,
+    `select (select oid::bigint from pg_namespace where nspname = current_schema()) as schema,
+       current_setting('server_encoding') as encoding, current_setting('synchronous_commit') as durability`,
+  );
+  const { schema, encoding, durability } = server!;
+  if (schema === null) throw new Error("Its search_path names no schema that this user can use. Create one.");
+  if (encoding !== "UTF8") throw new Error(`It stores text as ${encoding}. Create it with encoding UTF8.`);
+
+  const channel = `agentparty_${schema}`;
+  await execute(tx, "select pg_advisory_xact_lock(hashtext(?))", [channel]);
+  await execute(tx, "create table if not exists agentparty_format (version integer primary key)");
+  const [format] = await execute<{ version: number }>(
+    tx,
+    "select coalesce(max(version), 0) as version from agentparty_format",
+  );
+  for (const migration of migrationsAfter(format!.version)) await tx.unsafe(withPlainOrder(migration));
+  await execute(tx, "insert into agentparty_format values (?) on conflict do nothing", [schemaVersion]);
+  return { channel, durability: durability === "off" ? "on" : durability };
+}
+
+/** Text sorts by its bytes and `ilike` folds only ASCII, as on SQLite, whatever the database's language. */
+function withPlainOrder(migration: string): string {
+  return migration.replace(/((?:^|[(,]|\bcolumn)\s*\w+ text)\b/gm, '$1 collate "C"');
+}
