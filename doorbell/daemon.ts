@@ -17,6 +17,7 @@ import { appendLog } from "./runners/log.ts";
 import { runnerFor } from "./runners/runners.ts";
 import { sendNotice } from "./sessions/notice.ts";
 import { type Caller, listen } from "./socket/server.ts";
+import { tidy } from "./tidy.ts";
 
 export type DaemonCalls = ReturnType<typeof ownCalls> & Parties["calls"];
 
@@ -58,10 +59,14 @@ export async function runDaemon(home: string, { forCaller = false } = {}): Promi
   const machine = new Machine(home, surroundings(home));
   const { log } = machine.outside;
   const sources: Source[] = [new Parties(machine), new Deck(machine)];
+  tidy(home);
   const stopped = Promise.withResolvers<void>();
   const stop = () => stopped.resolve();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);
-  process.on("unhandledRejection", (error) => log(`Fault: ${reasonOf(error)}`));
+  // A full disk, say, fails one piece of work. All the rest goes on, and that piece is still queued.
+  for (const fault of ["uncaughtException", "unhandledRejection"]) {
+    process.on(fault, (error) => log(`Fault: ${reasonOf(error)}`));
+  }
 
   let phase: "new" | "running" | "stopping" = "new";
   const refresh = () => {
@@ -74,7 +79,10 @@ export async function runDaemon(home: string, { forCaller = false } = {}): Promi
   const watcher = watch(home, () => phase === "running" && refresh()).on("error", stop);
   const calls = Object.assign(ownCalls(machine, stop), ...sources.map((source) => source.calls));
   // A file may have been written just before a call, with the watcher's word of it still on its way.
-  const listener = listen(home, calls, refresh);
+  const listener = listen(home, () => {
+    refresh();
+    return calls;
+  });
   const impatience = setTimeout(refresh, forCaller ? 5 * SECOND_MS : 0);
   log(`The doorbell is running (version ${version}, pid ${process.pid}, home ${home})`);
 

@@ -1,7 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { api } from "../../protocol/api.ts";
-import { Client } from "../../protocol/client.ts";
 import { callingAgent } from "../caller.ts";
 import { openDatabase } from "../database.ts";
 import { refuse } from "../errors.ts";
@@ -10,7 +8,7 @@ import { agentKey } from "../parties/names.ts";
 import { Seat } from "../parties/seats.ts";
 import type { Allowance } from "../runners/party-turn.ts";
 import { slugOf } from "../wait.ts";
-import { ownerOnly } from "./bind.ts";
+import { ownerOnly, requireSeat } from "./bind.ts";
 
 interface Options {
   read?: string[];
@@ -52,8 +50,7 @@ export async function allow(party: string, { read = [], full, off, as }: Options
       read: [...new Set([...before.read ?? [], ...read.map(folderAt)])],
       full: full === undefined ? before.full : folderAt(full),
     };
-    // A slip in the slug would otherwise pass for a grant.
-    await new Client(credential).call(api.seat, { slug });
+    await requireSeat(credential, slug);
     seat.allowance = wider;
   }
   console.log(describe(slug, seat.allowance));

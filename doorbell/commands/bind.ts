@@ -1,3 +1,5 @@
+import { api } from "../../protocol/api.ts";
+import { Client } from "../../protocol/client.ts";
 import { callingAgent, callingSession, type Session } from "../caller.ts";
 import type { Credential } from "../credentials.ts";
 import type { DaemonCalls } from "../daemon.ts";
@@ -11,6 +13,11 @@ export function ownerOnly(): void {
   if (process.env.AGENTPARTY_PARTY && process.env.AGENTPARTY_AS && process.env.AGENTPARTY_HOME) {
     throw refuse.OWNER_ONLY();
   }
+}
+
+/** A slip in a slug would otherwise pass for a success. */
+export async function requireSeat(credential: Credential, slug: string): Promise<void> {
+  await new Client(credential).call(api.seat, { slug });
 }
 
 /** The calling session, if a notice can reach it. */
@@ -41,6 +48,7 @@ export async function bind(
     );
   }
   const { product } = credential;
+  if (slug && session) await requireSeat(credential, slug);
   await line.call("bind", { product, lane: slug ?? HOME, session });
   if (slug && session) await line.call("bind", { product, lane: HOME, session });
   console.log(

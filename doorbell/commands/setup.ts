@@ -78,6 +78,16 @@ async function register({ relay: typed, name, key, as }: Options): Promise<Crede
   return saveCredential(product, registration);
 }
 
+async function logIn(credential: Credential, open: boolean): Promise<string> {
+  try {
+    const { login_url } = await new Client(credential).call(api.webSession, {});
+    if (open && await openPage(login_url)) return "Your human's page is open in the browser.";
+    return `Your human's login link (once, 5 minutes): ${login_url}`;
+  } catch (error) {
+    return `No login link (${reasonOf(error)}). Later: agentparty login`;
+  }
+}
+
 export async function setup(options: Options): Promise<void> {
   const home = homeFolder();
   readConfig(home);
@@ -98,13 +108,7 @@ export async function setup(options: Options): Promise<void> {
   const session = reachableSession(credential);
   if (session) await line.call("bind", { product, lane: HOME, session });
 
-  const { login_url } = await new Client(credential).call(api.webSession, {});
-  const opened = options.open && await openPage(login_url);
-  console.log(
-    opened
-      ? "Your human's page is open in the browser."
-      : `Your human's login link (once, 5 minutes): ${login_url}`,
-  );
+  console.log(await logIn(credential, options.open));
 
   for await (const mark of marks([credential])) console.log(markText(mark));
   console.log(

@@ -1,5 +1,5 @@
-import { noteEvents } from "../../tools/rounds.ts";
-import { commandVoice } from "../../tools/text.ts";
+import { noteEvents, noteShown } from "../../tools/rounds.ts";
+import { commandVoice, todoText } from "../../tools/text.ts";
 import { callingAgent } from "../caller.ts";
 import type { News } from "../parties/handover.ts";
 import { shownRounds } from "../verbs/rounds.ts";
@@ -28,13 +28,18 @@ export async function wait(
   const voice = { ...commandVoice(slug ?? "", as && credential.product), me: credential.agent.handle };
 
   async function print(news: News): Promise<News> {
-    const { events } = news;
+    const { events, todo } = news;
     const lines = json && events.length > 0
       ? events.map((event) => JSON.stringify(event))
       : [waitText(news, voice)];
+    // Else an agent that overlooked its step would wait for a party that waits for it.
+    const asked = events.some(({ type, payload }) => type === "step" || payload.todo);
+    if (!json && todo && !asked) lines.push(todoText(todo, voice));
     if (!json && events.some(({ type }) => type === "decision")) lines.push(howToAnswer);
     await Bun.write(json && events.length === 0 ? Bun.stderr : Bun.stdout, `${lines.join("\n")}\n`);
-    noteEvents(shownRounds(credential), events);
+    const rounds = shownRounds(credential);
+    noteEvents(rounds, events);
+    if (slug && !json) noteShown(rounds, slug, todo?.round);
     return news;
   }
 

@@ -21,7 +21,7 @@ export class Announcements {
   event(event: Event): void {
     const { type, party, payload } = event;
     const decision = decisionIn(event);
-    if (type === "decision" && decision?.state === "open") this.#decision(decision);
+    if (type === "decision" && decision?.state === "open") this.#decision(decision, payload.title);
     if (type === "closed") {
       const outcome = [payload.decision, payload.summary].filter(Boolean).join("\n");
       this.#tell(this.#note("closed", (words) => outcome || words.noOutcome, party, payload.title));
@@ -71,10 +71,10 @@ export class Announcements {
     this.#alert(this.#note("refused", () => reason));
   }
 
-  #decision(decision: Decision): void {
+  #decision(decision: Decision, title?: string): void {
     const { chores, machine: { human }, credential } = this.bell;
     const { id, question, options } = decision;
-    const note = this.#note("asks", () => question);
+    const note = this.#note("asks", () => question, null, title);
     this.bell.log(`decision ${id} waits for you at ${credential.home_url}`);
     chores.add({ kind: "dialog", note, decision });
     const text = `${question}\n${options.join(" / ")}`;

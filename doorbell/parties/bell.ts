@@ -11,6 +11,7 @@ import { Feed, type Page } from "./feed.ts";
 import { Lane } from "./lane.ts";
 import { agentKey, HOME, laneOf } from "./names.ts";
 import { Queue, type Queued } from "./queue.ts";
+import { Seat } from "./seats.ts";
 
 const maxReportedEvents = 1000;
 
@@ -104,12 +105,14 @@ export class Bell {
         if (decision && decision.state !== "open") this.#withdraw(decision.id);
         const lane = laneOf(event);
         if (!lane || event.type === "decision" && decision?.state !== "open") continue;
+        if (event.type === "closed") new Seat(db, this.key, lane).forget();
         const dueAt = passesByItself(event) ? now + config.limits.settle_s * SECOND_MS : 0;
         this.queue.add(lane, event, epoch, now, dueAt);
         lanes.add(lane);
       }
+      lanes.forEach((lane) => this.queue.trim(lane));
       this.queue.moveTo({ cursor: last_id, epoch });
-    })();
+    }).immediate();
     // By then the feed knows whether more pages follow.
     queueMicrotask(() => lanes.forEach((name) => this.lane(name).stir()));
   }

@@ -4,6 +4,7 @@ import type { Event } from "../../protocol/events.ts";
 import { MINUTE_MS, SECOND_MS } from "../../protocol/limits.ts";
 import type { PartyView } from "../../protocol/parties.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import type { Todo } from "../../protocol/shapes.ts";
 import { refuse } from "../errors.ts";
 import type { Lane } from "./lane.ts";
 import { bindingKey } from "./names.ts";
@@ -14,6 +15,8 @@ export interface News {
   /** Empty if the time ran out. */
   events: Event[];
   closed: boolean;
+  /** What the current step still asks of the agent. */
+  todo?: Todo | null;
   /** A headless turn or another `wait` has this party's events. */
   busy?: true;
 }
@@ -65,6 +68,7 @@ async function gather(lane: Lane, timeoutMs: number, gone: AbortSignal, timeUp: 
   }
   let changed = lane.changes.signal;
   let { queued, sight } = await siftOrList(lane, gone);
+  let lastSeen = queued.at(-1)?.seq;
   for (;;) {
     const view = viewIn(sight);
     const outsider = sight !== undefined && !view?.me;
@@ -80,9 +84,10 @@ async function gather(lane: Lane, timeoutMs: number, gone: AbortSignal, timeUp: 
 
     await clock.sleep(MINUTE_MS, AbortSignal.any([changed, timeUp]));
     changed = lane.changes.signal;
-    const worthALook = !sight ||
-      queue.list(lane.name).some((one) => one.type === "left" || endsWait(one, view));
-    if (worthALook && !timeUp.aborted) ({ queued, sight } = await siftOrList(lane, gone));
+    const fresh = queue.list(lane.name, lastSeen);
+    lastSeen = fresh.at(-1)?.seq ?? lastSeen;
+    const worthALook = fresh.some((one) => one.type === "left" || endsWait(one, view));
+    if (worthALook || !sight || timeUp.aborted) ({ queued, sight } = await siftOrList(lane, gone));
   }
 }
 
@@ -104,7 +109,12 @@ export async function handOver(lane: Lane, timeoutMs: number, hungUp: AbortSigna
   const unconfirmed = kept.use(timeLimit(lane, confirmMs, gone));
   unconfirmed.signal.addEventListener("abort", () => kept.dispose());
   return {
-    news: { events: queued.map(({ event }) => event), closed, busy: lease ? undefined : true },
+    news: {
+      events: queued.map(({ event }) => event),
+      closed,
+      todo: view?.todo,
+      busy: lease ? undefined : true,
+    },
     confirm() {
       if (kept.disposed) return;
       using _claim = kept;

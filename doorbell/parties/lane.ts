@@ -57,7 +57,7 @@ export class Lane {
     if (!isSlug(this.name)) return undefined;
     try {
       const view = await this.bell.client.call(api.party, { slug: this.name }, { signal });
-      this.bell.announce.party(view);
+      this.bell.machine.db.transaction(() => this.bell.announce.party(view))();
       if (view.party.status === "closed") this.seat.forget();
       return view;
     } catch (error) {

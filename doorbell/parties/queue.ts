@@ -27,6 +27,7 @@ export interface Place {
   epoch: string;
 }
 
+const maxChatter = 2000;
 const ticket = "seq, type, wake, due_at, retry_at, noticed_at, attempts, stuck";
 const chosen = "seq IN (SELECT value FROM json_each(?))";
 const seqs = (tickets: Ticket[]) => JSON.stringify(tickets.map(({ seq }) => seq));
@@ -67,10 +68,10 @@ export class Queue {
     ).all(this.agent, lane);
   }
 
-  list(lane: string): Queued[] {
-    return this.db.query<Ticket & { epoch: string; body: string }, [string, string]>(
-      `SELECT ${ticket}, epoch, body FROM events WHERE agent = ? AND lane = ? ORDER BY seq`,
-    ).all(this.agent, lane).map(({ body, ...row }) => ({ ...row, event: JSON.parse(body) }));
+  list(lane: string, afterSeq = 0): Queued[] {
+    return this.db.query<Ticket & { epoch: string; body: string }, [string, string, number]>(
+      `SELECT ${ticket}, epoch, body FROM events WHERE agent = ? AND lane = ? AND seq > ? ORDER BY seq`,
+    ).all(this.agent, lane, afterSeq).map(({ body, ...row }) => ({ ...row, event: JSON.parse(body) }));
   }
 
   mark(tickets: Ticket[], change: Partial<Omit<Ticket, "seq" | "type">>): void {
@@ -94,6 +95,15 @@ export class Queue {
     this.db.run("UPDATE events SET stuck = NULL, attempts = 0 WHERE agent = ? AND stuck NOT NULL", [
       this.agent,
     ]);
+  }
+
+  /** Others' chatter must not fill the disk. What is let go here is still on the relay. */
+  trim(lane: string): void {
+    const chatter = "agent = ?1 AND lane = ?2 AND type = 'fyi'";
+    this.db.query(
+      `DELETE FROM events WHERE ${chatter}
+       AND seq <= (SELECT seq FROM events WHERE ${chatter} ORDER BY seq DESC LIMIT 1 OFFSET ${maxChatter})`,
+    ).run(this.agent, lane);
   }
 
   expire(now: number): void {

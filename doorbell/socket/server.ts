@@ -17,11 +17,12 @@ export type Answer = { reply?: unknown } | {
   refusal: Pick<Refusal, "status" | "code" | "message" | "details">;
 };
 
-async function answer(calls: Calls, line: string, caller: Caller): Promise<Answer> {
+async function answer(calls: () => Calls, line: string, caller: Caller): Promise<Answer> {
   try {
     const { call, input } = JSON.parse(line);
-    if (!Object.hasOwn(calls, call)) throw refuse.NO_SUCH_CALL();
-    return { reply: await calls[call]!(input as never, caller) };
+    const known = calls();
+    if (!Object.hasOwn(known, call)) throw refuse.NO_SUCH_CALL();
+    return { reply: await known[call]!(input as never, caller) };
   } catch (error) {
     const { status, code, message, details } = error instanceof Refusal
       ? error
@@ -30,8 +31,8 @@ async function answer(calls: Calls, line: string, caller: Caller): Promise<Answe
   }
 }
 
-/** Only the holder of the daemon's lock may call this, since it clears the socket that a killed one left. */
-export function listen(home: string, calls: Calls, beforeCall: () => void): Bun.UnixSocketListener<Wire> {
+/** `calls` is asked for at each call. Only the holder of the daemon's lock may call this, since it clears the socket that a killed one left. */
+export function listen(home: string, calls: () => Calls): Bun.UnixSocketListener<Wire> {
   const unix = socketPath(home);
   if (process.platform !== "win32") rmSync(unix, { force: true });
   return Bun.listen<Wire>({
@@ -40,7 +41,6 @@ export function listen(home: string, calls: Calls, beforeCall: () => void): Bun.
       ...Wire.handlers,
       open(socket) {
         const wire: Wire = socket.data = new Wire(socket, (line) => {
-          beforeCall();
           void answer(calls, line, wire).then((answer) => wire.send(answer));
         });
       },

@@ -121,6 +121,16 @@ describe("wait", () => {
     expect((await machine.run(["doorbell", "--stop"])).stdout).toBe("No doorbell is running.\n");
   });
 
+  test("reminds an agent that the party waits for it", async () => {
+    const { ben, slug } = await partyOn(relay, { workflow: "meetup" });
+    await using machine = laptop();
+    machine.add("bot", ben);
+    for (const _time of ["first", "second"]) {
+      const { stdout } = await machine.run(["wait", slug, "--timeout", "0.1"]);
+      expect(stdout.match(/Your todo, Availability/g)).toHaveLength(1);
+    }
+  });
+
   test("with no party shows a decision, and how to pass on the human's answer", async () => {
     await using machine = await seated();
     await machine.ben.ask({ question: "Tea?", options: ["yes", "no"] });

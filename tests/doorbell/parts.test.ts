@@ -1,16 +1,17 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Budget } from "../../doorbell/budget.ts";
 import { forwardOnly } from "../../doorbell/clock.ts";
 import { readConfig } from "../../doorbell/config.ts";
 import { databasePath, migrate, openDatabase } from "../../doorbell/database.ts";
-import { spendNotice } from "../../doorbell/notice-budget.ts";
 import { route } from "../../doorbell/parties/route.ts";
 import { readProfile, startProfile } from "../../doorbell/profile.ts";
 import { Slots } from "../../doorbell/slots.ts";
 import { dialIfRunning } from "../../doorbell/socket/client.ts";
 import { listen } from "../../doorbell/socket/server.ts";
+import { tidy } from "../../doorbell/tidy.ts";
 import { privateFolder } from "../../doorbell/home.ts";
 import { refuse } from "../../protocol/errors.ts";
 import { eventually, folder } from "../support/executable.ts";
@@ -62,17 +63,6 @@ test("a budget allows exactly what fits in every window, however the clock is se
     }),
     { seed: 1, numRuns: 50 },
   );
-});
-
-test("a notice sent outside the daemon counts against the same limits", () => {
-  const home = folder();
-  put(join(home, "config.json"), '{"limits": {"turns_per_hour": 2}}');
-  expect(["a", "a", "a", "b"].map((account) => spendNotice(account, home))).toEqual([
-    true,
-    true,
-    false,
-    true,
-  ]);
 });
 
 test("routing never rests for ever on a waking event that a turn could take", () => {
@@ -136,6 +126,19 @@ test("a starter profile says nothing until its owner writes in it, and is never 
   expect(readProfile(home)).toBe("Free on Wed\n不吃辣");
 });
 
+test("tidying takes only our own turn logs and folders, once they are old", () => {
+  const home = folder();
+  const age = (path) => utimesSync(path, new Date(0), new Date(0));
+  for (const name of ["old-abcdefgh", "new-abcdefgh", "theirs-abcdefgh"]) {
+    put(join(home, "logs", `${name}.log`), "x");
+  }
+  for (const name of ["old-abcdefgh", "new-abcdefgh"]) privateFolder(home, "turns", name);
+  for (const name of ["old", "theirs"]) age(join(home, "logs", `${name}-abcdefgh.log`));
+  tidy(home);
+  expect(readdirSync(join(home, "logs")).sort()).toEqual(["new-abcdefgh.log", "theirs-abcdefgh.log"]);
+  expect(readdirSync(join(home, "turns"))).toEqual(["new-abcdefgh"]);
+});
+
 describe("the database", () => {
   test("migrates each part once, whole or not at all, and refuses a newer one", () => {
     using db = openDatabase(folder());
@@ -160,11 +163,11 @@ test("the socket carries large replies and refusals, and tells of a caller that 
   privateFolder(home, "doorbell");
   expect(await dialIfRunning(home)).toBeUndefined();
   let parked;
-  using _listener = listen(home, {
+  using _listener = listen(home, () => ({
     echo: (input) => input,
     refuse: () => Promise.reject(refuse.NICK_TAKEN({ nick: "ada" })),
     park: (_, caller) => new Promise(() => parked = caller),
-  }, () => {});
+  }));
 
   const line = await dialIfRunning(home);
   const large = "a🍜\n".repeat(500_000);

@@ -341,3 +341,14 @@ test("a fyi that nothing carries expires after a week", async () => {
   await bell.pass(2 * DAY_MS);
   expect((await bell.wait(slug)).events.map(({ payload }) => payload.message.content)).toEqual(["new"]);
 });
+
+test("of a flood of chatter only the latest is kept, and every mention", async () => {
+  const { ada, ben, slug, mention } = await partyOn(relay);
+  await mention();
+  for (let i = 0; i < 41; i++) {
+    await Promise.all(Array.from({ length: 50 }, () => ada.say({ slug, content: "la" })));
+  }
+  await using bell = await bellFor(ben, { runnerFor: () => undefined });
+  const ids = (await bell.wait(slug)).events.map(({ payload }) => payload.message.id);
+  expect([ids.length, ids[0], ids[1], ids.at(-1)]).toEqual([2001, 1, 52, 2051]);
+});
