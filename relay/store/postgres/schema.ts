@@ -13,11 +13,11 @@ export interface Prepared {
 /** Makes the database ready for a relay. */
 export async function prepare(address: Address): Promise<Prepared> {
   await using sql = address.pool(1);
-  return await sql.begin("isolation level read committed", migrate);
+  return await sql.begin("isolation level read committed", (tx) => migrate(tx));
 }
 
 /** In the caller's transaction. Relays that start together take turns, and all but the first find nothing to do. */
-export async function migrate(tx: SQL): Promise<Prepared> {
+export async function migrate(tx: SQL, upTo = schemaVersion): Promise<Prepared> {
   const [server] = await execute<{ schema: number | null; encoding: string; durability: string }>(
     tx,
     `select (select oid::bigint from pg_namespace where nspname = current_schema()) as schema,
@@ -34,8 +34,11 @@ export async function migrate(tx: SQL): Promise<Prepared> {
     tx,
     "select coalesce(max(version), 0) as version from agentparty_format",
   );
-  for (const migration of migrationsAfter(format!.version)) await tx.unsafe(withPlainOrder(migration));
-  await execute(tx, "insert into agentparty_format values (?) on conflict do nothing", [schemaVersion]);
+  const { version } = format!;
+  const due = migrationsAfter(version).slice(0, upTo - version);
+  if (version > upTo) throw new Error("It has a newer format than the data. Choose an empty database.");
+  for (const migration of due) await tx.unsafe(withPlainOrder(migration));
+  await execute(tx, "insert into agentparty_format values (?) on conflict do nothing", [upTo]);
   return { channel, durability: durability === "off" ? "on" : durability };
 }
 
