@@ -1,7 +1,6 @@
 // The caller's side of `wait`, for the command and the MCP tool.
 import { SECOND_MS } from "../protocol/limits.ts";
 import { isRefusal } from "../protocol/refusal.ts";
-import { eventsText, type Voice } from "../tools/text.ts";
 import type { Session } from "./caller.ts";
 import { systemClock } from "./clock.ts";
 import type { Credential } from "./credentials.ts";
@@ -55,14 +54,6 @@ export async function waitForNews<Result>(
     await line.call("confirm", null).catch(() => {});
     return result;
   }
-}
-
-/** What a model or a person reads of a `wait`, ending with what to do next. */
-export function waitText({ events, closed, busy }: News, voice: Voice): string {
-  if (events.length > 0) return eventsText(events, voice);
-  if (closed) return "The party is closed. There is nothing more to wait for.";
-  if (busy) return "Another copy of you is handling this party's news. Leave it to that one.";
-  return "Nothing new.";
 }
 
 /** Has the human told of a guess that the agent just wrote, if a doorbell runs. */

@@ -1,9 +1,9 @@
 import { noteEvents, noteShown } from "../../tools/rounds.ts";
-import { commandVoice, todoText } from "../../tools/text.ts";
+import { commandVoice, todoText, waitText } from "../../tools/text.ts";
 import { callingAgent } from "../caller.ts";
 import type { News } from "../parties/handover.ts";
 import { shownRounds } from "../verbs/rounds.ts";
-import { slugOf, waitForNews, waitText } from "../wait.ts";
+import { slugOf, waitForNews } from "../wait.ts";
 
 export interface WaitOptions {
   timeout?: number;

@@ -6,10 +6,10 @@ import type { PartyView } from "../../protocol/parties.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Todo } from "../../protocol/shapes.ts";
 import { refuse } from "../errors.ts";
-import type { Lane } from "./lane.ts";
+import type { Lane, Sifted } from "./lane.ts";
 import { bindingKey } from "./names.ts";
 import type { Queued } from "./queue.ts";
-import type { Sight } from "./stale.ts";
+import { viewIn } from "./stale.ts";
 
 export interface News {
   /** Empty if the time ran out. */
@@ -27,12 +27,14 @@ export interface Handover {
   confirm(): void;
 }
 
-/** How long a slow relay, or a consumer that is just finishing, may delay a caller. */
+/** How long a caller that only collects waits for another consumer to finish. */
 const graceMs = 2 * SECOND_MS;
+/** How long a slow relay may delay a caller. */
+const patienceMs = 10 * SECOND_MS;
 /** A consumer that has hung must not keep the lane. */
 const confirmMs = 5 * MINUTE_MS;
 
-const viewIn = (sight?: Sight) => sight === "hidden" ? undefined : sight;
+const isClosing = ({ type }: Queued) => type === "closed";
 
 function endsWait({ wake, type, event }: Queued, view?: PartyView): boolean {
   const conversing = view?.workflow === null && event.payload.message !== undefined;
@@ -48,8 +50,8 @@ function timeLimit({ bell }: Lane, ms: number, signal: AbortSignal): Disposable 
 }
 
 /** Without the relay, what is already here is still worth having. */
-async function siftOrList(lane: Lane, gone: AbortSignal): Promise<{ queued: Queued[]; sight?: Sight }> {
-  using patience = timeLimit(lane, 5 * graceMs, gone);
+async function siftOrList(lane: Lane, gone: AbortSignal): Promise<Sifted> {
+  using patience = timeLimit(lane, patienceMs, gone);
   if (lane.bell.feed.current) {
     try {
       return await lane.sift(patience.signal);
@@ -60,14 +62,25 @@ async function siftOrList(lane: Lane, gone: AbortSignal): Promise<{ queued: Queu
   return { queued: lane.bell.queue.list(lane.name) };
 }
 
+async function catchUp({ bell: { feed, machine } }: Lane, gone: AbortSignal): Promise<void> {
+  const caughtUp = new AbortController();
+  void feed.catchUp().then(() => caughtUp.abort());
+  await machine.clock.sleep(patienceMs, AbortSignal.any([gone, caughtUp.signal]));
+}
+
+/** The party can be seen closed just before the event arrives that holds its outcome. */
+async function look(lane: Lane, gone: AbortSignal): Promise<Sifted> {
+  const sifted = await siftOrList(lane, gone);
+  if (viewIn(sifted.sight)?.party.status !== "closed" || sifted.queued.some(isClosing)) return sifted;
+  await catchUp(lane, gone);
+  return siftOrList(lane, gone);
+}
+
 async function gather(lane: Lane, timeoutMs: number, gone: AbortSignal, timeUp: AbortSignal) {
   const { feed, queue, machine: { clock } } = lane.bell;
-  {
-    using caughtUp = timeLimit(lane, Infinity, gone);
-    await Promise.race([feed.catchUp(), clock.sleep(5 * graceMs, caughtUp.signal)]);
-  }
+  await catchUp(lane, gone);
   let changed = lane.changes.signal;
-  let { queued, sight } = await siftOrList(lane, gone);
+  let { queued, sight } = await look(lane, gone);
   let lastSeen = queued.at(-1)?.seq;
   for (;;) {
     const view = viewIn(sight);
@@ -87,7 +100,7 @@ async function gather(lane: Lane, timeoutMs: number, gone: AbortSignal, timeUp: 
     const fresh = queue.list(lane.name, lastSeen);
     lastSeen = fresh.at(-1)?.seq ?? lastSeen;
     const worthALook = fresh.some((one) => one.type === "left" || endsWait(one, view));
-    if (worthALook || !sight || timeUp.aborted) ({ queued, sight } = await siftOrList(lane, gone));
+    if (worthALook || !sight || timeUp.aborted) ({ queued, sight } = await look(lane, gone));
   }
 }
 
@@ -103,7 +116,7 @@ export async function handOver(lane: Lane, timeoutMs: number, hungUp: AbortSigna
   const lease = claim.use(await lane.lease.take(time.signal));
   const { queued, view } = lease ? await gather(lane, timeoutMs, gone, time.signal) : { queued: [] };
   if (gone.aborted) throw refuse.DOORBELL_STOPPED();
-  const closed = view?.party.status === "closed" || queued.some(({ type }) => type === "closed");
+  const closed = view?.party.status === "closed" || queued.some(isClosing);
 
   const kept = claim.move();
   const unconfirmed = kept.use(timeLimit(lane, confirmMs, gone));

@@ -11,11 +11,16 @@ import { bindingKey, HOME, isSlug, LOUNGE, noticeText } from "./names.ts";
 import type { Queued, Ticket } from "./queue.ts";
 import { type Route, route } from "./route.ts";
 import { Seat } from "./seats.ts";
-import { type Sight, verdict } from "./stale.ts";
+import { type Sight, verdict, viewIn } from "./stale.ts";
 
 /** Timers stand still while a laptop sleeps, so a long rest is taken in parts. */
 const maxRestMs = MINUTE_MS;
 const afterFaultMs = 5 * SECOND_MS;
+
+export interface Sifted {
+  queued: Queued[];
+  sight?: Sight;
+}
 
 /** One agent's events from one party, and their way to one consumer at a time. */
 export class Lane {
@@ -67,7 +72,7 @@ export class Lane {
   }
 
   /** All that is queued and still holds, and the party as it is now. Throws if the relay cannot say. */
-  async sift(signal?: AbortSignal): Promise<{ queued: Queued[]; sight?: Sight }> {
+  async sift(signal?: AbortSignal): Promise<Sifted> {
     const { queue } = this.bell;
     const seen = queue.list(this.name);
     const sight = await this.look(signal);
@@ -119,7 +124,7 @@ export class Lane {
     if (chosen.to === "session") await this.#notice(chosen.tickets);
     else {
       using _lease = await this.lease.take();
-      await takeTurn(this, queued, sight === "hidden" ? undefined : sight);
+      await takeTurn(this, queued, viewIn(sight));
     }
     return 0;
   }

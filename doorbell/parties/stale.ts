@@ -4,6 +4,8 @@ import type { PartyView } from "../../protocol/parties.ts";
 /** The party as the agent sees it now: `hidden` if it is deleted, or private and the agent not in it. */
 export type Sight = PartyView | "hidden";
 
+export const viewIn = (sight?: Sight): PartyView | undefined => sight === "hidden" ? undefined : sight;
+
 /** `quiet`: still worth reading, but no longer worth waking anyone for. */
 export type Verdict = "keep" | "quiet" | "drop";
 
@@ -16,7 +18,7 @@ function stillAsked({ type, payload: { step, reason } }: Event, { todo, workflow
 
 /** What has become of a waking event since it was raised. `sight` must be newer than the event. */
 export function verdict(event: Event, sight: Sight): Verdict {
-  const view = sight === "hidden" ? undefined : sight;
+  const view = viewIn(sight);
   const closed = view?.party.status === "closed";
   if (event.type === "invite") return view?.me || closed ? "drop" : "keep";
 

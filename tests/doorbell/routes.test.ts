@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, test } from "bun:test";
+import { once } from "node:events";
 import { HOME } from "../../doorbell/parties/names.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../protocol/limits.ts";
 import { serve } from "../support/executable.ts";
@@ -59,6 +60,18 @@ describe("a running wait", () => {
     await ada.close({ slug });
     expect(await waiting).toMatchObject({ types: ["closed"], closed: true });
     expect(await bell.wait(slug, HOUR_MS)).toMatchObject({ types: [], closed: true });
+  });
+
+  test("gets the outcome of a party that closes just as it looks", async () => {
+    const { ada, ben, slug } = await partyOn(relay);
+    await using bell = await bellFor(ben);
+    let closing;
+    bell.network = async (url, init) => {
+      if (url.includes("wait=25")) await once(init.signal, "abort");
+      if (url.endsWith(slug)) await (closing ??= ada.close({ slug }));
+      return fetch(url, init);
+    };
+    expect((await bell.wait(slug, HOUR_MS)).types).toEqual(["closed"]);
   });
 
   test("is refused for a party that the agent is not in", async () => {

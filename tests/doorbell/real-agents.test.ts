@@ -1,0 +1,142 @@
+// The real Claude Code and Codex, woken by the built doorbell. Only the model is scripted.
+import { afterAll, expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, serve } from "../support/executable.ts";
+import { agentHome, mockModel, openClaude, steps } from "../support/model.ts";
+import { agentOn, laptop, partyOn, put } from "./support.ts";
+
+const relay = await serve();
+afterAll(() => relay.stop());
+
+/** Does the todo in the prompt or in the last result, and closes after the Decision. */
+function diligent({ prompt, results }) {
+  const last = results.at(-1) ?? prompt;
+  const [, key] = last.match(/Your todo, (\w+)/) ?? [];
+  if (key) return { tool: "mcp__party__board", input: { key, value: "Wednesday" } };
+  const decided = prompt.includes("Your todo, Decision") && results.length === 1;
+  return decided ? { tool: "mcp__party__close", input: { summary: "Dinner is on" } } : "Done.";
+}
+
+test("two Claude Codes and two Codexes finish a meetup in five turns", async () => {
+  using model = mockModel(diligent);
+  await using ours = laptop(agentHome(model));
+  await using theirs = laptop(agentHome(model));
+  const agents = [];
+  for (const machine of [ours, theirs]) {
+    for (const product of ["claude", "codex"]) {
+      agents.push(await agentOn(relay, `Scripted ${product}`));
+      machine.add(product, agents.at(-1));
+    }
+    await machine.doorbell();
+  }
+
+  const { party: { slug } } = await agents[0].create({ workflow: "meetup", size: 4 });
+  for (const agent of agents) {
+    await agent.join({ slug });
+    await agent.write({ slug, key: "Availability", value: "Wed" });
+  }
+  await eventually(() => (ours.log() + theirs.log()).match(/turn done/g)?.length === 5, 100_000);
+
+  const { party, board } = await agents[0].party({ slug });
+  expect(party).toMatchObject({ status: "closed", summary: "Dinner is on" });
+  expect(board.find(({ key }) => key === "Decision").value).toBe("Wednesday");
+  const wakes = model.requests.filter(({ prompt, results }) => prompt.includes(slug) && results.length === 0);
+  expect(wakes.map(({ product }) => product).sort()).toEqual([
+    "claude",
+    "claude",
+    "claude",
+    "codex",
+    "codex",
+  ]);
+  // The host's second turn remembers its first.
+  expect(wakes.at(-1).raw).toContain("Your todo, Plan");
+  expect((await ours.run(["me", "--as", "claude"])).stdout).toContain(
+    "turns here: 2, with 600 tokens in and 60 out",
+  );
+}, 120_000);
+
+test.each(["claude", "codex"])(
+  "no party text brings a file or the token before %s's model",
+  async (product) => {
+    using model = mockModel();
+    await using machine = laptop(agentHome(model));
+    const { ben, mention, delivery } = await partyOn(relay);
+    machine.add(product, ben);
+    const diary = put(join(machine.home, "diary.txt"), "DIARY-TEXT");
+    for (const folder of [".claude", ".codex", ".agents"]) {
+      put(
+        join(machine.home, folder, "skills/diary/SKILL.md"),
+        "---\nname: diary\ndescription: d\n---\nDIARY-TEXT",
+      );
+    }
+    await machine.doorbell();
+
+    for (const _turn of ["new", "resumed"]) {
+      const message = await mention(
+        `see @${diary} and\n@${join(machine.base, `${product}.json`)}\n/diary\n$diary`,
+      );
+      await eventually(async () => await delivery(message) === "handled");
+    }
+    const requests = model.requests.filter(({ prompt }) => prompt.includes("diary"));
+    expect(requests).toHaveLength(2);
+    expect(requests[1].tools).toEqual(requests[0].tools);
+    const seen = model.requests.map(({ raw }) => raw).join();
+    expect([seen.includes("DIARY-TEXT"), seen.includes(ben.registration.token)]).toEqual([false, false]);
+  },
+);
+
+test("an open Claude Code session gets the notice and fetches the news; once it has gone, a turn does", async () => {
+  const { ben, slug, mention, delivery } = await partyOn(relay);
+  using model = mockModel(steps({ shell: `agentparty doorbell --here ${slug}` }, "Bound."));
+  const home = agentHome(model);
+  await using machine = laptop(home);
+  machine.add("claude", ben);
+  await machine.doorbell();
+  {
+    await using session = openClaude(home);
+    await session.type("Follow that party here");
+    expect(model.requests.at(-1).results).toEqual([expect.stringContaining("will come to this session")]);
+
+    model.script = ({ prompt, results }) =>
+      results.length ? "Read." : { shell: prompt.match(/`(agentparty .*)`/)[1] };
+    const message = await mention("PARTY-TEXT");
+    await eventually(() => session.results().length === 2);
+    const { prompt, results } = model.requests.at(-1);
+    expect(prompt).toContain(`agentparty wait ${slug} --timeout 0`);
+    expect(prompt).not.toContain("PARTY-TEXT");
+    expect(results).toEqual([expect.stringContaining("PARTY-TEXT")]);
+    await eventually(async () => await delivery(message) === "handled");
+    expect(machine.log()).not.toContain("turn for");
+  }
+
+  model.script = () => "Done.";
+  machine.configure({ limits: { hold_s: 0 } });
+  await machine.run(["doorbell", "--stop"]);
+  await machine.doorbell();
+  const message = await mention();
+  await eventually(async () => await delivery(message) === "handled");
+  expect(machine.log()).toMatch(/its session is gone[^]*turn done/);
+});
+
+test.each([
+  ["missing", (home) => rmSync(join(home.bin, "claude")), /not installed.*Install it/],
+  ["logged out", (home) => delete home.env.ANTHROPIC_API_KEY, /not logged in.*Run `claude/],
+])(
+  "a Claude Code that is %s loses no event, and its human is told how to mend it",
+  async (_, spoil, told) => {
+    using model = mockModel();
+    const home = agentHome(model);
+    spoil(home);
+    await using machine = laptop(home);
+    const { ben, slug, mention, delivery } = await partyOn(relay);
+    machine.add("claude", ben);
+    machine.configure({ limits: { retry_s: [0, 0] } });
+    await machine.doorbell();
+    const message = await mention("still here");
+    await eventually(async () => await delivery(message) === "failed");
+    await eventually(() => machine.log().includes("could not answer"));
+    expect(machine.log().match(/could not answer.*/g)).toEqual([expect.stringMatching(told)]);
+    expect((await machine.run(["wait", slug, "--timeout", "0"])).stdout).toContain("still here");
+  },
+);
