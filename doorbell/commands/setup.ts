@@ -18,6 +18,7 @@ import { reasonOf, refuse } from "../errors.ts";
 import { homeFolder } from "../home.ts";
 import { HOME } from "../parties/names.ts";
 import { profilePath, startProfile } from "../profile.ts";
+import { permissionAdvice } from "../runners/advice.ts";
 import { installPointer } from "../skill-pointer.ts";
 import { dial } from "../socket/client.ts";
 import { reachableSession } from "./bind.ts";
@@ -111,6 +112,8 @@ export async function setup(options: Options): Promise<void> {
   console.log(await logIn(credential, options.open));
 
   for await (const mark of marks([credential])) console.log(markText(mark));
+  const advice = permissionAdvice(product);
+  if (advice) console.log(advice);
   console.log(
     "The doorbell runs until you log out. To start it at every login: agentparty doorbell --install",
   );

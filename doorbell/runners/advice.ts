@@ -4,7 +4,17 @@ import { claudeSettingsPath } from "./claude-flags.ts";
 import { codexHome } from "./codex-home.ts";
 
 /** These run other programs, reach any file, or cannot be undone, so the human is still asked each time. */
-const asked = ["allow", "upgrade", "upload", "download", "serve", "delete-me", "deck wake"];
+const asked = [
+  "allow",
+  "notify",
+  "upgrade",
+  "upload",
+  "download",
+  "serve",
+  "delete-me",
+  "deck wake",
+  "deck resume",
+];
 
 export const claudePermissions = {
   allow: ["Bash(agentparty *)"],

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { readProfile } from "../profile.ts";
 import { briefing } from "./briefing.ts";
 import { userHome } from "./environment.ts";
 import type { Turn } from "./runner.ts";
@@ -13,7 +14,22 @@ export const lockedEnv = {
   ENABLE_TOOL_SEARCH: "false",
 };
 
-export const fullTools = ["Bash", "Edit", "Glob", "Grep", "Read", "Write"];
+/** Keeps the folder's path, and so the user's login name, out of a locked turn, with some 200 tokens. */
+export const noEnvironmentInfo = { CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: "1" };
+
+/**
+ * With a subscription, Claude Code tells the model the account's address, and nothing turns that off. So our
+ * tools refuse to pass it on, unless the owner has put it in the profile.
+ */
+export async function withheld(home: string): Promise<Record<string, string>> {
+  const path = join(process.env.CLAUDE_CONFIG_DIR ?? userHome(), ".claude.json");
+  const address = await Bun.file(path).json().then((own) => own?.oauthAccount?.emailAddress, () => undefined);
+  const shared = typeof address !== "string" ||
+    readProfile(home).toLowerCase().includes(address.toLowerCase());
+  return shared ? {} : { AGENTPARTY_WITHHOLD: address };
+}
+
+const fullTools = ["Bash", "Edit", "Glob", "Grep", "Read", "Write"];
 
 /** `--restricted` ignores the user's settings, so these, which say how to reach a model, are passed again. */
 const carried = ["env", "model", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"];

@@ -1,6 +1,13 @@
 import { join } from "node:path";
 import { type Environment, writePrivate } from "../home.ts";
-import { claudeFlags, lockedEnv, lockedSettings, modelAccess } from "./claude-flags.ts";
+import {
+  claudeFlags,
+  lockedEnv,
+  lockedSettings,
+  modelAccess,
+  noEnvironmentInfo,
+  withheld,
+} from "./claude-flags.ts";
 import {
   type Attempt,
   type Cli,
@@ -76,7 +83,8 @@ async function attempt(
     argv: [cli.program, ...flags],
     env,
     async drive(group) {
-      group.feed(turn.prompt);
+      // A leading slash would run a built-in command in place of the turn, and be called a success.
+      group.feed(turn.prompt.replace(/^(?=\s*\/)/, "Message: "));
       await readEvents<Init | Result>(group, turn.log, (event) => {
         if (event.type === "result") seen.result = event;
         if (event.type !== "system" || event.subtype !== "init") return;
@@ -127,7 +135,9 @@ export function claudeRunner(settings: RunnerSettings): Runner {
       const file = join(turn.home, "runners", "claude-settings.json");
       if (turn.access !== "own") writePrivate(file, lockedSettings(await modelAccess()));
       const flags = claudeFlags(turn, settings, file);
-      const env = turn.access === "own" ? {} : lockedEnv;
+      const env = turn.access === "own"
+        ? {}
+        : { ...lockedEnv, ...turn.access === "locked" && noEnvironmentInfo, ...await withheld(turn.home) };
       return converse(
         turn,
         (thread, remember) =>

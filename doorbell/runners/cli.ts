@@ -33,13 +33,16 @@ export async function converse(
   turn: Turn,
   attempt: (thread: Thread | undefined, remember: (thread: Thread) => void) => Promise<Attempt>,
 ): Promise<Outcome> {
+  const access = [turn.access, ...turn.access === "full" ? [turn.folder] : [], ...turn.readable ?? []].join(
+    "\n",
+  );
   let { conversation } = turn;
   const remember = (thread: Thread) => {
-    conversation = JSON.stringify({ ...thread, access: turn.access });
+    conversation = JSON.stringify({ ...thread, access });
     turn.onConversation?.(conversation);
   };
-  const [earlier] = Bun.JSONL.parseChunk(conversation ?? "").values as (Thread & Pick<Turn, "access">)[];
-  const { lost, ...outcome } = await attempt(earlier?.access === turn.access ? earlier : undefined, remember);
+  const [earlier] = Bun.JSONL.parseChunk(conversation ?? "").values as (Thread & { access: string })[];
+  const { lost, ...outcome } = await attempt(earlier?.access === access ? earlier : undefined, remember);
   if (!lost) return { ...outcome, conversation };
   appendLog(turn.log, "The earlier conversation is gone. Starting a new one.\n");
   return { ...await attempt(undefined, remember), conversation };

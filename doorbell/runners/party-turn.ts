@@ -33,6 +33,7 @@ export function partyTurn(
   return {
     home,
     access: allow.full ? "full" : "locked",
+    readable: allow.read,
     folder: allow.full ?? empty,
     env: { AGENTPARTY_AS: product, AGENTPARTY_PARTY: slug, AGENTPARTY_HOME: home },
     servers: [{ name: "party", argv: self("mcp", `--party=${slug}`, `--as=${product}`, ...scope) }],

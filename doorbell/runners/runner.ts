@@ -14,6 +14,8 @@ export type Access = "locked" | "full" | "own";
 export interface Turn {
   prompt: string;
   access: Access;
+  /** The folders that our own tools let it read. */
+  readable?: string[];
   /** The doorbell's home, under which a runner keeps its own files. */
   home: string;
   folder: string;

@@ -63,6 +63,7 @@ describe.each(["claude", "codex"])("%s", (product) => {
     expect(model.requests[0].prompt).toBe('first & "q" %X% 张三\nline two');
     expect(model.requests[1].results[0]).toContain(`said as ${product}`);
     expect(model.requests[2].raw).toContain("line two");
+    expect(model.requests[0].raw).not.toContain(process.env.HOME);
     expect(model.requests[0].raw.length).toBeLessThan(5000);
     expect(log()).toContain("All said.");
   });
