@@ -44,8 +44,8 @@ async function secondPass(): Promise<number> {
   return await test([...files, ...args.slice(names.length)], { TEST_POSTGRES: postgres.url });
 }
 
-/** The laptop's tests have a relay too, but only to talk to. */
-const relayAreas = /\/tests\/(?!(doorbell|runners|deck|postgres)\/)/;
+/** The others have a relay only to talk to, or choose its database themselves. */
+const relayAreas = /\/tests\/(?!(doorbell|runners|deck|operation|postgres)\/)/;
 
 if (only !== undefined && only !== "sqlite" && only !== "postgres") {
   throw new Error(`TEST_DATABASE is sqlite or postgres, not "${only}".`);
