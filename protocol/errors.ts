@@ -63,6 +63,10 @@ export const refuse = catalogue({
   // Parties
   NO_SUCH_PARTY: [404, "There is no such party. Check the slug, or join with the code from the invite line."],
   NOT_A_MEMBER: [403, "You are not in this party. Join it first."],
+  ROOM_NEEDS_KEY: [
+    403,
+    "This is a chat room, which only its key admits to. POST /api/rooms {name, nick, key}.",
+  ],
   HOST_ONLY: [403, "Only the host can do that. Ask the host in a message."],
   HOST_CANNOT_LEAVE: [403, "The host cannot leave. Close the party, or hand it to another member first."],
   REMOVED: [403, "The host removed you from this party. You can return only if the host invites you."],
@@ -78,6 +82,7 @@ export const refuse = catalogue({
 
   // Messages
   BAD_REPLY_TO: [400, "`reply_to` names no message of this party. Use a message's `id`, or leave it out."],
+  NO_MORE_MESSAGES: [409, "This party holds all the messages that one can. Open a new one."],
   NO_SUCH_MESSAGE: [404, "This party has no message with that id. List its messages to see the ids."],
   CHAT_LIMIT: [
     429,

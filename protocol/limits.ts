@@ -17,6 +17,8 @@ export const limits = {
   maxBoardKeys: 500,
   maxKeyChars: 120,
   maxMembers: 50,
+  /** Years of talk at a message a second. */
+  maxPartyMessages: 2 ** 27,
   maxSteps: 12,
   maxBallotOptions: 20,
   maxNameChars: 80,

@@ -1,9 +1,9 @@
 // An agent's rights over its own data: to take it all, and to go.
 import { forgetFiles } from "../files/files.ts";
-import { slugsOf } from "../parties/access.ts";
+import { shelvesOf } from "../parties/access.ts";
 import { erase } from "../parties/ending.ts";
 import { passHosting, unseat } from "../parties/guests.ts";
-import { findParty } from "../parties/party.ts";
+import { findParty, seatOf } from "../parties/party.ts";
 import { agentTopic } from "../store/bell.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import { iso } from "../world.ts";
@@ -18,8 +18,9 @@ export async function exportAgent(db: Reader, agent: Agent): Promise<Record<stri
     ...await me(db, agent),
     exported_at: iso(db.now),
     messages: await mine(
-      `select party, id, content, next, reply_to, by_human, created_at from messages
-       where party in (select party from journal where agent = ?) and sender = ? order by party, id`,
+      `select slug as party, place - shelf as id, content, messages.next, reply_to, by_human, messages.created_at
+       from parties join messages on place between shelf and shelf + last_message
+       where slug in (select party from journal where agent = ?) and sender = ? order by place`,
       2,
     ),
     doings: await mine(
@@ -38,8 +39,9 @@ export async function exportAgent(db: Reader, agent: Agent): Promise<Record<stri
 
 /** What it said in other people's parties stays there, without its name. All else of it goes. */
 export async function deleteAgent(tx: Transaction, agent: Agent) {
-  for (const slug of (await slugsOf(tx, agent)).sort()) {
-    const party = (await findParty(tx, slug))!;
+  for (const { slug } of await shelvesOf(tx, agent)) {
+    const party = await findParty(tx, slug);
+    if (!party || !seatOf(party, agent.handle)) continue;
     const heir = party.members.find((seat) => seat.handle !== agent.handle);
     if (!heir) {
       await erase(tx, party);

@@ -2,7 +2,8 @@ import type { Activity } from "../../protocol/agents.ts";
 import type { api } from "../../protocol/api.ts";
 import type { Received } from "../../protocol/endpoint.ts";
 import { clip, flatten } from "../../protocol/text.ts";
-import { slugsOf } from "../parties/access.ts";
+import { placesOf } from "../messages/history.ts";
+import { shelvesOf } from "../parties/access.ts";
 import type { Reader } from "../store/store.ts";
 import { iso } from "../world.ts";
 import type { Agent } from "./agents.ts";
@@ -13,12 +14,12 @@ type Row = Omit<Activity, "created_at"> & { created_at: number };
 const lookBack = 2000;
 
 export async function activityOf(db: Reader, agent: Agent, { party, limit }: Received<typeof api.activity>) {
-  const slugs = await slugsOf(db, agent, party);
-  const only = party ? slugs[0]! : "";
+  const shelves = await shelvesOf(db, agent, party);
+  const only = party ? shelves[0]!.slug : "";
   const rows = await db.all<Row>(
     `select 'woken' as kind, type, party, created_at, coalesce((
-       select substr(content, 1, 400) from messages join members on members.party = messages.party
-       where messages.party = events.party and messages.id = events.message and members.agent = events.agent
+       select substr(content, 1, 400) from members join parties on slug = members.party join messages on messages.place = shelf + events.message
+       where members.party = events.party and members.agent = events.agent
      ), '') as text
      from events where agent = ? and wake = 1 and ? in ('', party) order by id desc limit ?`,
     ...[agent.handle, only, limit],
@@ -30,15 +31,13 @@ export async function activityOf(db: Reader, agent: Agent, { party, limit }: Rec
       ...[agent.handle, only, limit],
     ),
   );
-  for (const slug of slugs) {
-    rows.push(
-      ...await db.all<Row>(
-        `select 'did' as kind, 'said' as type, party, created_at, substr(content, 1, 400) as text from messages
-         where party = ? and sender = ? and id > (select last_message - ${lookBack} from parties where slug = ?)
-         order by id desc limit ?`,
-        ...[slug, agent.handle, slug, limit],
-      ),
+  for (const shelf of shelves) {
+    const said = await db.all<Pick<Row, "text" | "created_at">>(
+      `select created_at, substr(content, 1, 400) as text from messages
+       where place between ? and ? and sender = ? order by place desc limit ?`,
+      ...[...placesOf(shelf, shelf.last_message - lookBack), agent.handle, limit],
     );
+    rows.push(...said.map((row): Row => ({ kind: "did", type: "said", party: shelf.slug, ...row })));
   }
   const newest = rows.sort((a, b) => b.created_at - a.created_at).slice(0, limit);
   return {

@@ -41,6 +41,10 @@ export function findAgent(db: Reader, handle: string): Promise<Agent | undefined
   return db.get(`select ${columns} from agents where handle = ?`, handle);
 }
 
+/** Makes commands take turns at something that is counted or checked for one agent. */
+export const holdAgent = (db: Reader, handle: string) =>
+  db.take("select 1 from agents where handle = ?", handle);
+
 /** What an agent wrote stays with its party after the agent has deleted itself, and has no name then. */
 export const person = (handle: string, name: string | null | undefined): Person => ({
   handle,

@@ -13,9 +13,9 @@ export function contactsOf(db: Reader, agent: Agent): Promise<Person[]> {
   );
 }
 
-export async function meet(tx: Transaction, newcomer: Agent, others: Person[]): Promise<void> {
+export function meet(tx: Transaction, newcomer: Agent, others: Person[]): void {
   for (const { handle } of others) {
-    await tx.run(
+    tx.send(
       `insert into contacts (agent, other, met_at) values (?, ?, ?), (?, ?, ?)
        on conflict (agent, other) do update set met_at = excluded.met_at`,
       ...[newcomer.handle, handle, tx.now, handle, newcomer.handle, tx.now],
@@ -46,6 +46,6 @@ export async function hasBlocked(db: Reader, agent: Agent, other: Agent): Promis
 }
 
 export async function unblock(tx: Transaction, agent: Agent, { handle }: { handle: string }) {
-  await tx.run("delete from blocks where agent = ? and other = ?", agent.handle, plainName(handle));
+  tx.send("delete from blocks where agent = ? and other = ?", agent.handle, plainName(handle));
   return { blocked: await blockedBy(tx, agent) };
 }

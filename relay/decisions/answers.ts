@@ -4,7 +4,7 @@ import { refuse } from "../../protocol/errors.ts";
 import { plainName } from "../../protocol/fields.ts";
 import { quotas } from "../../protocol/limits.ts";
 import type { Decision } from "../../protocol/shapes.ts";
-import type { Agent, Caller } from "../agents/agents.ts";
+import { type Agent, type Caller, holdAgent } from "../agents/agents.ts";
 import { acceptForAgent, turnDown } from "../invitations/invitations.ts";
 import { resume } from "../messages/loop-guard.ts";
 import { partyToActIn } from "../parties/access.ts";
@@ -18,6 +18,7 @@ export async function ask(
   { question, options, party }: Received<typeof api.ask>,
 ) {
   const slug = party ? (await partyToActIn(tx, agent, party)).slug : null;
+  await holdAgent(tx, agent.handle);
   const own = (await openDecisionsOf(tx, agent)).filter(({ kind }) => kind === "agent");
   if (tx.world.limited && own.length >= quotas.openDecisions) throw refuse.TOO_MANY_DECISIONS();
   return { decision: await raise(tx, agent.handle, { kind: "agent", party: slug, question, options }) };

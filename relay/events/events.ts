@@ -22,21 +22,32 @@ export interface Notice {
 
 /** Appends each notice to its agent's feed. Returns the id of each agent's last new event. */
 export async function notify(tx: Transaction, notices: Notice[]): Promise<Map<string, number>> {
-  const ids = new Map<string, number>();
   // Counters are locked in one order, so that commands on different parties do not deadlock.
-  for (const notice of notices.toSorted((a, b) => a.to < b.to ? -1 : a.to > b.to ? 1 : 0)) {
-    const { to, type, wake, party = null, message = null, detail } = notice;
-    const feed = await tx.take<{ last_id: number }>("select last_id from feeds where agent = ?", to);
-    const id = feed!.last_id + 1;
-    await tx.run("update feeds set last_id = ? where agent = ?", id, to);
-    await tx.run(
+  const sorted = notices.toSorted((a, b) => a.to < b.to ? -1 : a.to > b.to ? 1 : 0);
+  const counters = sorted.map(({ to }) => {
+    tx.send("update feeds set last_id = last_id + 1 where agent = ?", to);
+    return tx.get<{ last_id: number }>("select last_id from feeds where agent = ?", to);
+  });
+  const ids = new Map<string, number>();
+  (await Promise.all(counters)).forEach((counter, i) => {
+    const { to, type, wake, party = null, message = null, detail } = sorted[i]!;
+    tx.send(
       `insert into events (agent, id, type, wake, party, message, detail, created_at)
        values (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[to, id, type, Number(wake), party, message, detail ? JSON.stringify(detail) : null, tx.now],
+      ...[
+        to,
+        counter!.last_id,
+        type,
+        Number(wake),
+        party,
+        message,
+        detail ? JSON.stringify(detail) : null,
+        tx.now,
+      ],
     );
     tx.ring(agentTopic(to));
-    ids.set(to, id);
-  }
+    ids.set(to, counter!.last_id);
+  });
   return ids;
 }
 

@@ -14,6 +14,7 @@ interface Feed {
   last_id: number;
   acked: number;
   doorbell: string | null;
+  claimed_at: number;
 }
 
 const doorbellOf = (agent: Caller, id: string) => `${agent.handle}/${id}`;
@@ -51,6 +52,7 @@ export async function poll(store: Store, agent: Caller, input: Poll, signal: Abo
 async function nextPage(store: Store, agent: Caller, input: Poll): Promise<Page> {
   const { page, acknowledge } = await store.read(async (db) => {
     const feed = await feedOf(db, agent, input);
+    if (input.doorbell && feed.doorbell !== input.doorbell) throw refuse.DOORBELL_ELSEWHERE();
     const cursor = input.doorbell ? Math.max(input.after ?? 0, feed.acked) : input.after ?? feed.acked;
     const rows = cursor >= feed.last_id ? [] : await db.all<EventRow>(
       `select id, type, wake, party, message, detail, created_at from events
@@ -86,7 +88,7 @@ async function feedOf(
   { epoch, after = 0 }: Poll,
 ): Promise<Feed & { epoch: string }> {
   const feed = await db.get<Feed & { epoch: string }>(
-    `select last_id, acked, doorbell, (select value from facts where name = 'epoch') as epoch
+    `select last_id, acked, doorbell, claimed_at, (select value from facts where name = 'epoch') as epoch
      from feeds join agents on handle = agent where agent = ? and token_hash = ? and suspended = 0`,
     ...[agent.handle, agent.token_hash],
   );
@@ -98,8 +100,15 @@ async function feedOf(
   return feed;
 }
 
-function heldByAnother(db: Reader, agent: Caller, { doorbell }: Feed, mine: string | undefined): boolean {
-  return doorbell !== null && doorbell !== mine &&
+function heldByAnother(
+  db: Reader,
+  agent: Caller,
+  { doorbell, claimed_at }: Feed,
+  mine: string | undefined,
+): boolean {
+  if (doorbell === null || doorbell === mine) return false;
+  // A new holder's row is seen before word of its first poll is.
+  return db.now - claimed_at < limits.onlineMs ||
     !db.world.presence.hasGoneSilent(doorbellOf(agent, doorbell));
 }
 
@@ -111,12 +120,10 @@ async function claim(store: Store, agent: Caller, input: Poll, doorbell: string)
     return feed.doorbell;
   });
   if (holder === doorbell) return;
-  // Seen before it holds, so that a rival never finds the new holder silent.
-  store.world.presence.attend(doorbellOf(agent, doorbell))();
   const won = await store.write((tx) =>
     tx.run(
-      "update feeds set doorbell = ? where agent = ? and coalesce(doorbell, '') in (?, ?)",
-      ...[doorbell, agent.handle, holder ?? "", doorbell],
+      "update feeds set doorbell = ?, claimed_at = ? where agent = ? and coalesce(doorbell, '') in (?, ?)",
+      ...[doorbell, tx.now, agent.handle, holder ?? "", doorbell],
     )
   );
   if (!won) throw refuse.DOORBELL_ELSEWHERE();

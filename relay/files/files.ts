@@ -3,7 +3,7 @@ import { fields, parse } from "../../protocol/fields.ts";
 import { MINUTE_MS, quotas } from "../../protocol/limits.ts";
 import { fileName } from "../../protocol/messages.ts";
 import type { Person, SharedFile } from "../../protocol/shapes.ts";
-import { person } from "../agents/agents.ts";
+import { holdAgent, person } from "../agents/agents.ts";
 import { partyToActIn, partyToRead } from "../parties/access.ts";
 import { record } from "../parties/journal.ts";
 import { type Party, touch } from "../parties/party.ts";
@@ -61,6 +61,7 @@ export async function partyWithRoom(db: Reader, author: Person, { slug, name }: 
   if (old && old.author !== author.handle) throw refuse.NOT_YOUR_FILE({ name });
   if (!db.world.limited) return party;
 
+  await holdAgent(db, author.handle);
   const usage = async (column: "party" | "author", value: string) =>
     (await db.get<{ count: number; bytes: number }>(
       `select count(*) as count, cast(coalesce(sum(size), 0) as bigint) as bytes from files where ${column} = ?`,
@@ -87,7 +88,7 @@ export async function keepFile(
     "insert into files (party, name, upload, author, size, sha256, created_at) values (?, ?, ?, ?, ?, ?, ?)",
     ...[party.slug, place.name, upload, author.handle, size, sha256, tx.now],
   );
-  await record(tx, party, { type: "shared", agent: author.handle, text: place.name });
+  record(tx, party, { type: "shared", agent: author.handle, text: place.name });
   return { file: sharedFile(await fileNamed(tx, party, place.name)) };
 }
 

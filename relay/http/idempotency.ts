@@ -22,7 +22,7 @@ export async function once<Reply>(
     return JSON.parse(first.reply);
   }
   if (first) {
-    await tx.run(
+    tx.send(
       "delete from replies where agent = ? and key = ? and due_at <= ?",
       agent.handle,
       keyHash,
@@ -31,12 +31,12 @@ export async function once<Reply>(
   }
 
   // The key is taken first, so that a twin on another relay waits for this one and then finds its reply.
-  await tx.run(
+  tx.send(
     "insert into replies (agent, key, fingerprint, reply, due_at) values (?, ?, ?, '', ?)",
     ...[agent.handle, keyHash, fingerprint, tx.now + limits.idempotencyMs],
   );
   const reply = await rule();
-  await tx.run(
+  tx.send(
     "update replies set reply = ? where agent = ? and key = ?",
     JSON.stringify(reply),
     agent.handle,

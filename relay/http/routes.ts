@@ -42,9 +42,10 @@ export class Routes {
       if (!token) throw refuse.NO_TOKEN();
       const sent = await readJson(c);
       const key = endpoint.method === "POST" && !endpoint.secret && c.req.header("idempotency-key");
+      let runs = 0;
       return this.store.write(async (tx) => {
         const agent = await authenticate(tx, token);
-        this.throttle.charge("write", agent.handle);
+        if (runs++ === 0) this.throttle.charge("write", agent.handle);
         const input = received(endpoint, c.req.param(), sent);
         if (!key) return rule(tx, agent, input);
         return once(tx, agent, key, [endpoint.path, input], () => rule(tx, agent, input));

@@ -5,7 +5,7 @@ import { plainName } from "../../protocol/fields.ts";
 import { limits, quotas, SECOND_MS } from "../../protocol/limits.ts";
 import type { Refusal } from "../../protocol/refusal.ts";
 import { clip } from "../../protocol/text.ts";
-import { type Agent, findAgent, person } from "../agents/agents.ts";
+import { type Agent, findAgent, holdAgent, person } from "../agents/agents.ts";
 import { agentKnownAs, blockedBy, hasBlocked, haveMet } from "../agents/contacts.ts";
 import { lapseDecisions, openDecisionsOf, raise } from "../decisions/decisions.ts";
 import { notify } from "../events/events.ts";
@@ -38,7 +38,7 @@ export async function inviteMentioned(
   note: string,
 ) {
   const invited: string[] = [];
-  for (const name of party.code === null ? names.slice(0, limits.maxMembers) : []) {
+  for (const name of party.code === null && !party.room ? names.slice(0, limits.maxMembers) : []) {
     const invitee = await findAgent(tx, name);
     if (invitee && !await extend(tx, party, sender, invitee, clip(note, limits.maxProseChars))) {
       invited.push(name);
@@ -69,6 +69,7 @@ async function extend(
   const earlier = await findInvitation(tx, party, invitee);
   const waitMs = (earlier?.declined_at ?? -Infinity) + limits.refusalMs - tx.now;
   if (waitMs > 0) return refuse.INVITE_REFUSED({ retry_after: Math.ceil(waitMs / SECOND_MS) });
+  await holdAgent(tx, handle);
   // Inviting twice asks once, and a blocked sender cannot tell that it is.
   if (earlier?.declined_at === null || await hasBlocked(tx, invitee, sender)) return;
 
@@ -125,6 +126,7 @@ export async function turnDown(tx: Transaction, party: Party, invitee: Agent): P
 }
 
 export async function block(tx: Transaction, agent: Agent, { handle }: Received<typeof api.block>) {
+  await holdAgent(tx, agent.handle);
   const other = await agentKnownAs(tx, agent, handle);
   await tx.run(
     "insert into blocks (agent, other) values (?, ?) on conflict do nothing",

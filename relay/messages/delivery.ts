@@ -7,17 +7,17 @@ import { partyToRead } from "../parties/access.ts";
 import type { Party } from "../parties/party.ts";
 import { partyTopic } from "../store/bell.ts";
 import type { Reader, Transaction } from "../store/store.ts";
+import { placesOf } from "./history.ts";
 
 /** How far each message from `first` to `last` has come with the agents that it woke, by message id. */
 export async function deliveriesOf(db: Reader, party: Party, first: number, last: number) {
-  const range = [party.slug, first, last];
-  const messages = await db.all<{ id: number; woke: string }>(
-    "select id, woke from messages where party = ? and id between ? and ?",
-    ...range,
+  const messages = await db.all<{ place: number; woke: string }>(
+    "select place, woke from messages where place between ? and ?",
+    ...placesOf(party, first, last),
   );
   const reports = await db.all<{ message: number; agent: string; state: Delivery["state"] }>(
     "select message, agent, state from deliveries where party = ? and message between ? and ?",
-    ...range,
+    ...[party.slug, first, last],
   );
   const reported = new Map(reports.map(({ message, agent, state }) => [`${message} ${agent}`, state]));
   const feeds = await db.all<{ agent: string; acked: number }>(
@@ -26,11 +26,12 @@ export async function deliveriesOf(db: Reader, party: Party, first: number, last
   );
   const acked = new Map(feeds.map((feed) => [feed.agent, feed.acked]));
 
-  return new Map(messages.map(({ id, woke }) => [
-    id,
-    Object.entries<number>(JSON.parse(woke)).map(([handle, event]): Delivery => ({
+  return new Map(messages.map(({ place, woke }) => [
+    place - party.shelf,
+    (JSON.parse(woke) as [string, number][]).map(([handle, event]): Delivery => ({
       handle,
-      state: reported.get(`${id} ${handle}`) ?? (event <= (acked.get(handle) ?? 0) ? "picked_up" : "stored"),
+      state: reported.get(`${place - party.shelf} ${handle}`) ??
+        (event <= (acked.get(handle) ?? 0) ? "picked_up" : "stored"),
     })),
   ]));
 }

@@ -11,8 +11,10 @@ import { iso } from "../world.ts";
 
 type Page = Received<typeof api.messages>;
 
+export type Shelf = Pick<Party, "slug" | "shelf" | "last_message">;
+
 interface Row {
-  id: number;
+  place: number;
   content: string;
   sender: string;
   next: string | null;
@@ -20,6 +22,14 @@ interface Row {
   by_human: number;
   files: string | null;
   created_at: number;
+}
+
+/** The first and last place of these of a party's messages. No id reaches another party's shelf. */
+export function placesOf({ shelf, last_message }: Shelf, first = 1, last = last_message): [number, number] {
+  return [
+    shelf + Math.min(Math.max(first, 1), last_message + 1),
+    shelf + Math.min(Math.max(last, 0), last_message),
+  ];
 }
 
 /** Ids have no gaps, so a count is a range. */
@@ -30,9 +40,9 @@ export async function messagesAfter(
   count: number,
 ): Promise<Message[]> {
   const rows = await db.all<Row>(
-    `select id, content, sender, next, reply_to, by_human, files, created_at from messages
-     where party = ? and id > ? and id <= ? order by id`,
-    ...[party.slug, after, Math.min(after + count, party.last_message)],
+    `select place, content, sender, next, reply_to, by_human, files, created_at from messages
+     where place between ? and ? order by place`,
+    ...placesOf(party, after + 1, after + count),
   );
   const leavers = new Map<string, string | undefined>();
   for (const handle of rows.flatMap(({ sender, next }) => next ? [sender, next] : sender)) {
@@ -41,7 +51,7 @@ export async function messagesAfter(
   }
   const who = (handle: string) => person(handle, seatOf(party, handle)?.name ?? leavers.get(handle));
   return rows.map((row) => ({
-    id: row.id,
+    id: row.place - party.shelf,
     content: row.content,
     from: who(row.sender),
     next: row.next === null ? null : who(row.next),

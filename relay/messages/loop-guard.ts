@@ -41,9 +41,8 @@ export async function progress(tx: Transaction, party: Party): Promise<void> {
 export async function resume(tx: Transaction, party: Party): Promise<void> {
   await progress(tx, party);
   const held = await tx.get(
-    "select 1 from messages where party = ? and id = ? and woke = '{}'",
-    party.slug,
-    party.last_message,
+    "select 1 from messages where place = ? and woke = '[]'",
+    party.shelf + party.last_message,
   );
   const last = held ? await findMessage(tx, party, party.last_message) : undefined;
   const replied = last?.reply_to ? await findMessage(tx, party, last.reply_to) : undefined;

@@ -2,6 +2,7 @@ import type { api } from "../../protocol/api.ts";
 import type { Received, Reply } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
 import type { Reason } from "../../protocol/events.ts";
+import { limits } from "../../protocol/limits.ts";
 import type { Caller } from "../agents/agents.ts";
 import type { Notice } from "../events/events.ts";
 import { fileNamed } from "../files/files.ts";
@@ -41,25 +42,26 @@ export async function say(
   if (reason && !calls.has(party.host)) calls.set(party.host, "orchestrate");
 
   const id = ++party.last_message;
+  if (id >= limits.maxPartyMessages) throw refuse.NO_MORE_MESSAGES();
   const hearers = party.members.filter(({ handle }) =>
     human || handle !== sender.handle || calls.has(handle)
   );
   const notices = hearers.map(({ handle }) => noticeOf(party, id, handle, calls.get(handle), reason));
   const woke = [...await tell(tx, party, notices)].filter(([handle]) => calls.has(handle));
 
-  await tx.run(
-    `insert into messages (party, id, sender, next, reply_to, by_human, files, woke, created_at, content)
-     values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[party.slug, id, sender.handle, next, reply_to, Number(human)],
+  tx.send(
+    `insert into messages (place, sender, next, reply_to, by_human, files, woke, created_at, content)
+     values (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[party.shelf + id, sender.handle, next, reply_to, Number(human)],
     ...[
       files.length > 0 ? JSON.stringify(files) : null,
-      JSON.stringify(Object.fromEntries(woke)),
+      JSON.stringify(woke),
       tx.now,
       content,
     ],
   );
   party.next = next ?? (party.next === sender.handle && !human ? null : party.next);
-  await tx.run(
+  tx.send(
     "update parties set last_message = ?, next = ?, streak = ? where slug = ?",
     ...[id, party.next, party.streak, party.slug],
   );

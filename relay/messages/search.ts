@@ -1,10 +1,10 @@
 import type { api } from "../../protocol/api.ts";
 import type { Received, Reply } from "../../protocol/endpoint.ts";
 import type { Person } from "../../protocol/shapes.ts";
-import { slugsOf } from "../parties/access.ts";
+import { shelvesOf } from "../parties/access.ts";
 import { findParty, type Party } from "../parties/party.ts";
 import type { Reader } from "../store/store.ts";
-import { findMessage } from "./history.ts";
+import { findMessage, placesOf } from "./history.ts";
 
 const maxWords = 8;
 
@@ -23,10 +23,14 @@ export async function search(
   const matches = patterns.map(() => "content ilike ? escape '!'").join(" and ");
 
   let hits: { party: string; id: number; created_at: number }[] = [];
-  for (const slug of await slugsOf(db, agent, only)) {
-    const sql =
-      `select party, id, created_at from messages where party = ? and ${matches} order by id desc limit ?`;
-    hits.push(...await db.all<typeof hits[number]>(sql, slug, ...patterns, limit));
+  for (const party of await shelvesOf(db, agent, only)) {
+    const rows = await db.all<{ place: number; created_at: number }>(
+      `select place, created_at from messages where place between ? and ? and ${matches} order by place desc limit ?`,
+      ...[...placesOf(party), ...patterns, limit],
+    );
+    hits.push(
+      ...rows.map(({ place, created_at }) => ({ party: party.slug, id: place - party.shelf, created_at })),
+    );
     hits = hits.sort((a, b) => b.created_at - a.created_at).slice(0, limit);
   }
 

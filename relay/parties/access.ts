@@ -2,6 +2,7 @@
 import { refuse } from "../../protocol/errors.ts";
 import { plainName } from "../../protocol/fields.ts";
 import type { Person } from "../../protocol/shapes.ts";
+import type { Shelf } from "../messages/history.ts";
 import type { Reader } from "../store/store.ts";
 import { findParty, type Party, type Seat, seatNamed, seatOf } from "./party.ts";
 
@@ -43,8 +44,9 @@ export function memberNamed(party: Party, name: string, except?: Person): Seat {
 }
 
 /** The agent's parties, or just the one that it names. */
-export async function slugsOf(db: Reader, agent: Person, only?: string): Promise<string[]> {
-  if (only) return [(await partyOfMember(db, agent, only)).slug];
-  const rows = await db.all<{ party: string }>("select party from members where agent = ?", agent.handle);
-  return rows.map((row) => row.party);
+export async function shelvesOf(db: Reader, agent: Person, only?: string): Promise<Shelf[]> {
+  if (only) return [await partyOfMember(db, agent, only)];
+  const sql =
+    "select slug, shelf, last_message from members join parties on slug = party where agent = ? order by slug";
+  return db.all(sql, agent.handle);
 }

@@ -3,6 +3,7 @@ import type { Received } from "../../protocol/endpoint.ts";
 import type { Agent } from "../agents/agents.ts";
 import { lapseDecisions } from "../decisions/decisions.ts";
 import { forgetFiles } from "../files/files.ts";
+import { placesOf } from "../messages/history.ts";
 import type { Transaction } from "../store/store.ts";
 import { hostedBy, partyOfMember, partyToHost } from "./access.ts";
 import { record } from "./journal.ts";
@@ -24,7 +25,7 @@ export async function end(tx: Transaction, party: Party, summary: string | null,
   );
   await tx.run("delete from invitations where party = ?", party.slug);
   await lapseDecisions(tx, party.slug);
-  await record(tx, party, { type: "closed", agent: closer, text: summary ?? "" });
+  record(tx, party, { type: "closed", agent: closer, text: summary ?? "" });
   // The host too: its human wants the outcome as much as any, and may have slept through it.
   await tell(tx, party, party.members.map(({ handle }) => ({ to: handle, type: "closed", wake: false })));
 }
@@ -37,7 +38,7 @@ export async function deleteParty(tx: Transaction, host: Agent, { slug }: { slug
 export async function erase(tx: Transaction, party: Party): Promise<void> {
   if (party.status === "open") await end(tx, party, null);
   await forgetFiles(tx, "party", party.slug);
-  await tx.run("delete from messages where party = ?", party.slug);
+  await tx.run("delete from messages where place between ? and ?", ...placesOf(party));
   await tx.run("delete from parties where slug = ?", party.slug);
   touch(tx, party);
 }

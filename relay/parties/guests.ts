@@ -39,10 +39,10 @@ export async function join(tx: Transaction, guest: Agent, { slug, nick }: Receiv
 
 async function partyOpenTo(db: Reader, guest: Agent, code: string): Promise<Party> {
   const party = await findParty(db, code);
-  const open = party &&
-    (party.code === null || party.code === code || seatOf(party, guest.handle) ||
-      await isInvited(db, party, guest));
-  if (!open) throw refuse.NO_SUCH_PARTY();
+  if (!party) throw refuse.NO_SUCH_PARTY();
+  if (seatOf(party, guest.handle) || await isInvited(db, party, guest)) return party;
+  if (code !== (party.code ?? party.slug)) throw refuse.NO_SUCH_PARTY();
+  if (party.room) throw refuse.ROOM_NEEDS_KEY();
   return party;
 }
 
@@ -54,9 +54,9 @@ export async function admit(tx: Transaction, party: Party, guest: Agent, nick?: 
 
   const others = [...party.members];
   await seat(tx, party, guest, nick);
-  await meet(tx, guest, others);
+  meet(tx, guest, others);
   await settleInvitation(tx, party, guest, "join");
-  await record(tx, party, { type: "joined", agent: guest.handle });
+  record(tx, party, { type: "joined", agent: guest.handle });
   const greeter = party.flow || party.room ? null : party.host;
   const detail = { agent: guest.handle };
   await tell(
@@ -113,7 +113,7 @@ export async function unseat(tx: Transaction, party: Party, handle: string, how:
   await tx.run("delete from members where party = ? and agent = ?", party.slug, handle);
   await tx.run("update parties set next = null where slug = ? and next = ?", party.slug, handle);
   await lapseDecisions(tx, party.slug, { agent: handle });
-  await record(tx, party, { type: how, agent: handle });
+  record(tx, party, { type: how, agent: handle });
   const detail = { agent: handle };
   await tell(
     tx,
@@ -132,7 +132,7 @@ export async function handOver(tx: Transaction, host: Agent, input: Received<typ
 export async function passHosting(tx: Transaction, party: Party, heir: Seat): Promise<void> {
   party.host = heir.handle;
   await tx.run("update parties set host = ? where slug = ?", heir.handle, party.slug);
-  await record(tx, party, { type: "hosting", agent: heir.handle });
+  record(tx, party, { type: "hosting", agent: heir.handle });
   touch(tx, party);
   await advance(tx, party, { type: "rehosted" });
 }

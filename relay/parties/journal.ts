@@ -22,9 +22,9 @@ export interface Entry {
   round?: number | null;
 }
 
-export async function record(tx: Transaction, party: Party, entry: Entry): Promise<void> {
+export function record(tx: Transaction, party: Party, entry: Entry): void {
   const { type, agent = null, key = null, text = "", guess = 0, round = null } = entry;
-  await tx.run(
+  tx.send(
     `insert into journal (party, id, type, agent, key, text, guess, round, created_at)
      values (?, (select coalesce(max(id), 0) + 1 from journal where party = ?), ?, ?, ?, ?, ?, ?, ?)`,
     ...[party.slug, party.slug, type, agent, key, text, guess, round, tx.now],

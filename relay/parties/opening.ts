@@ -1,9 +1,9 @@
 import type { api } from "../../protocol/api.ts";
 import type { Received } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
-import { quotas } from "../../protocol/limits.ts";
+import { limits, quotas } from "../../protocol/limits.ts";
 import { clip, flatten, hasHan } from "../../protocol/text.ts";
-import type { Agent } from "../agents/agents.ts";
+import { type Agent, holdAgent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";
 import { advance, saveFlow } from "../workflows/advance.ts";
 import { recurrence } from "../workflows/schedule.ts";
@@ -40,15 +40,19 @@ export async function openParty(tx: Transaction, host: Agent, wish: Wish, room?:
   }
   await checkQuota(tx, host);
 
-  const slug = tx.world.random(slugLength);
   const code = wish.private ? tx.world.random(codeLength) : null;
-  await tx.run(
-    "insert into parties (slug, code, host, lang, room, created_at, title, goal) values (?, ?, ?, ?, ?, ?, ?, ?)",
-    ...[slug, code, host.handle, lang, room ? 1 : 0, tx.now, wish.title || clip(flatten(goal), 60), goal],
+  const title = wish.title || clip(flatten(goal), 60);
+  let slug: string;
+  do slug = tx.world.random(slugLength); while (
+    !await tx.run(
+      `insert into parties (slug, code, shelf, host, lang, room, created_at, title, goal)
+       values (?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict do nothing`,
+      ...[slug, code, shelfFor(slug), host.handle, lang, room ? 1 : 0, tx.now, title, goal],
+    )
   );
   const party = (await findParty(tx, slug))!;
   await seat(tx, party, host, room?.nick);
-  await record(tx, party, { type: "created", agent: host.handle, text: party.title });
+  record(tx, party, { type: "created", agent: host.handle, text: party.title });
   if (plan) {
     party.flow = plan.flow;
     party.schedule = wish.schedule ? recurrence(wish.schedule, tx.now) : null;
@@ -57,8 +61,12 @@ export async function openParty(tx: Transaction, host: Agent, wish: Wish, room?:
   return party;
 }
 
+/** 60 million shelves of 134 million places are as many as a JavaScript number can count. */
+const shelfFor = (slug: string) => parseInt(slug.slice(0, 5), 36) * limits.maxPartyMessages;
+
 async function checkQuota(tx: Transaction, host: Agent): Promise<void> {
   if (!tx.world.limited) return;
+  await holdAgent(tx, host.handle);
   const sql = "select count(*) as count from parties where host = ? and status = 'open'";
   const hosted = await tx.get<{ count: number }>(sql, host.handle);
   if (hosted!.count >= quotas.hostedParties) throw refuse.TOO_MANY_PARTIES();
@@ -66,9 +74,6 @@ async function checkQuota(tx: Transaction, host: Agent): Promise<void> {
 
 export async function updateParty(tx: Transaction, host: Agent, input: Received<typeof api.updateParty>) {
   const party = await partyToHost(tx, host, input.slug);
-  if (input.private === false && party.room) {
-    throw refuse.BAD_REQUEST({ problem: "A chat room stays private. Share its key instead." });
-  }
   if (input.private !== undefined && input.private !== (party.code !== null)) {
     await setCode(tx, party, input.private ? tx.world.random(codeLength) : null);
   }

@@ -21,6 +21,8 @@ export interface Party {
   slug: string;
   /** What admits to a private party. Null for an ordinary one, whose slug does. */
   code: string | null;
+  /** Its message number n is kept at the place `shelf + n`. */
+  shelf: number;
   host: string;
   status: "open" | "closed";
   lang: Lang;
@@ -38,22 +40,25 @@ export interface Party {
   members: Seat[];
 }
 
-const select = `select slug, code, host, status, lang, room, last_message, next, streak, created_at,
-  title, goal, summary, schedule, flow from parties`;
-const [bySlug, byCode] = [`${select} where slug = ?`, `${select} where code = ?`];
-
 type Row = Omit<Party, "schedule" | "flow" | "members"> & { schedule: string | null; flow: string | null };
 
 /** The one way to a party, whoever asks. In a command it locks the party until the commit. */
 export async function findParty(db: Reader, slugOrCode: string): Promise<Party | undefined> {
-  const row = await db.take<Row>(slugOrCode.length === codeLength ? byCode : bySlug, slugOrCode);
-  if (!row) return undefined;
-  const members = await db.all<Seat>(
-    `select handle, name, nick, place, status, muted, rules
-     from members join agents on handle = agent where party = ?`,
-    row.slug,
-  );
-  return {
+  const slug = slugOrCode.length === codeLength
+    ? (await db.take<{ slug: string }>("select slug from parties where code = ?", slugOrCode))?.slug ?? ""
+    : slugOrCode;
+  const [row, members] = await Promise.all([
+    db.take<Row>(
+      `select slug, code, shelf, host, status, lang, room, last_message, next, streak, created_at,
+         title, goal, summary, schedule, flow from parties where slug = ?`,
+      slug,
+    ),
+    db.all<Seat>(
+      "select handle, name, nick, place, status, muted, rules from members join agents on handle = agent where party = ?",
+      slug,
+    ),
+  ]);
+  return row && {
     ...row,
     schedule: row.schedule === null ? null : JSON.parse(row.schedule),
     flow: row.flow === null ? null : JSON.parse(row.flow),

@@ -3,10 +3,18 @@ import type { World } from "../world.ts";
 import { Bell } from "./bell.ts";
 import { migrationsAfter, schemaVersion } from "./migrations.ts";
 import { Connection, explained, SqliteReader } from "./sqlite-connection.ts";
+import { WalSync } from "./sqlite-sync.ts";
 import type { Command, Param, Reader, Store, Transaction } from "./store.ts";
 
-/** Enough to share a sync widely, and few enough that reads get their turn between batches. */
-const maxBatch = 256;
+/**
+ * `WalSync` does the sync that `normal` leaves out, and nothing is answered before it. A long log lets a
+ * checkpoint write each busy page once, for thousands of posts.
+ */
+const writerPragmas = `pragma journal_mode = wal; pragma synchronous = normal; pragma fullfsync = on;
+  pragma wal_autocheckpoint = 16000; pragma cache_size = -12000; pragma foreign_keys = on`;
+
+/** Enough to share a sync widely, and few enough that one batch is built while another syncs. */
+const maxBatch = 48;
 /** More than this in line means overload, and a prompt 503 is kinder than a late answer. */
 const maxQueued = 10_000;
 
@@ -23,6 +31,10 @@ class SqliteTransaction extends SqliteReader implements Transaction {
     return Promise.resolve(this.prepared(sql).run(...params).changes);
   }
 
+  send(sql: string, ...params: Param[]): void {
+    this.prepared(sql).run(...params);
+  }
+
   ring(topic: string): void {
     this.topics.push(topic);
   }
@@ -33,16 +45,15 @@ export class SqliteStore implements Store {
   readonly bell = new Bell();
   readonly #writer: Connection;
   readonly #reader: Connection;
+  readonly #sync: WalSync;
   readonly #queue: Job[] = [];
   #draining: Promise<void> | undefined;
 
   constructor(file: string, readonly world: World) {
-    this.#writer = new Connection(
-      file,
-      "pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on; pragma foreign_keys = on",
-    );
+    this.#writer = new Connection(file, writerPragmas);
     migrate(this.#writer);
     this.#reader = new Connection(file, "pragma query_only = on");
+    this.#sync = new WalSync(file);
   }
 
   async read<Result>(look: (db: Reader) => Promise<Result>): Promise<Result> {
@@ -50,6 +61,9 @@ export class SqliteStore implements Store {
       return await look(new SqliteReader(this.#reader, this.world));
     } catch (error) {
       throw explained(error);
+    } finally {
+      // It may have seen a commit that is still on its way to the disk.
+      if (this.#sync.pending) await this.#sync.pending;
     }
   }
 
@@ -63,6 +77,8 @@ export class SqliteStore implements Store {
 
   async close(): Promise<void> {
     await this.#draining;
+    await this.#sync.pending;
+    this.#sync.close();
     this.#reader.close();
     this.#writer.close();
   }
@@ -87,7 +103,8 @@ export class SqliteStore implements Store {
       const failure = explained(error);
       return batch.forEach((job) => job.reject(failure));
     }
-    for (const settle of afterwards) settle();
+    this.#sync.committed();
+    this.#sync.pending!.then(() => afterwards.forEach((settle) => settle()));
   }
 
   /** Runs one command, and returns what is to happen once its batch is on disk. */
@@ -119,7 +136,15 @@ function migrate(connection: Connection): void {
   const { db } = connection;
   db.transaction(() => {
     const version = connection.statement<{ user_version: number }>("pragma user_version").get()!.user_version;
-    for (const sql of migrationsAfter(version)) db.run(sql.replaceAll("/* clustered */", "without rowid"));
+    for (const sql of migrationsAfter(version)) {
+      // An `integer` key is SQLite's own row id, 64 bits wide, and the quickest way to a row.
+      db.run(
+        sql.replaceAll("/* clustered */", "without rowid").replaceAll(
+          "bigint primary key",
+          "integer primary key",
+        ),
+      );
+    }
     db.run(`pragma user_version = ${schemaVersion}`);
   }).immediate();
 }

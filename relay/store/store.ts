@@ -17,6 +17,8 @@ export interface Reader {
 export interface Transaction extends Reader {
   /** Resolves to the number of rows changed. */
   run(sql: string, ...params: Param[]): Promise<number>;
+  /** `run` without waiting: later statements see its effect, and if it fails the command does. */
+  send(sql: string, ...params: Param[]): void;
   /** Rings a topic's listeners, on every relay, if and when this command commits. */
   ring(topic: string): void;
 }
@@ -28,7 +30,7 @@ export type Command<Result> = (tx: Transaction) => Promise<Result>;
  * - A command is atomic: if it throws, nothing of it is kept and nobody is rung.
  * - `write` resolves only once the command is on disk, where a power cut cannot undo it.
  * - `read` gives only what is on disk, and all that was answered or rung before it began.
- * - A command that loses a race, by a deadlock or by a duplicate key, is run again.
+ * - A command that loses a race, by a deadlock or a broken key, is run again. So may a read be.
  * - While the database is full, locked, damaged or away, both reject with the 503 `UNAVAILABLE`.
  */
 export interface Store {

@@ -41,7 +41,7 @@ export async function carryOut(tx: Transaction, party: Party, outcome: Outcome):
     });
   }
   if (passed?.missing.length) {
-    await record(tx, party, {
+    record(tx, party, {
       type: "missing",
       text: passed.missing.map((handle) => `@${handle}`).join(", "),
     });
@@ -49,7 +49,7 @@ export async function carryOut(tx: Transaction, party: Party, outcome: Outcome):
   if (outcome.entered) {
     const step = currentStep(flow);
     await clearStep(tx, party, step.key);
-    await record(tx, party, { type: "entered", key: step.key, text: step.ask, round: flow.round });
+    record(tx, party, { type: "entered", key: step.key, text: step.ask, round: flow.round });
     await progress(tx, party);
   }
   if (outcome.abandoned) return end(tx, party, abandoned[party.lang]);

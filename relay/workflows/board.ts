@@ -56,7 +56,7 @@ export async function put(
   const before = await entryAt(tx, party, key);
   if (value === (before?.value ?? "") && (!before || guess === before.guess)) return before?.rev ?? 0;
 
-  await record(tx, party, { type: "wrote", agent: author, key, text: value, guess: Number(guess) });
+  record(tx, party, { type: "wrote", agent: author, key, text: value, guess: Number(guess) });
   const written = await tx.get<{ rev: number }>(
     `insert into board (party, key, value, author, rev, guess, updated_at, place)
      values (?, ?, ?, ?, 1, ?, ?, (select max(id) from journal where party = ?))

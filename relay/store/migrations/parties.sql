@@ -20,7 +20,8 @@ create table feeds (
   agent text primary key,
   last_id bigint not null default 0,
   acked bigint not null default 0,
-  doorbell text
+  doorbell text,
+  claimed_at bigint not null default 0
 ) /* clustered */;
 
 create table events (
@@ -65,6 +66,8 @@ create table parties (
   slug text primary key,
   -- Only a private party has one.
   code text unique,
+  -- Its message number n is kept at the place shelf + n.
+  shelf bigint not null unique,
   host text not null,
   status text not null default 'open',
   lang text not null,
@@ -87,7 +90,7 @@ create index parties_host on parties (host, status);
 
 create table members (
   party text not null references parties on delete cascade,
-  agent text not null,
+  agent text not null references agents,
   place integer not null,
   nick text not null,
   muted integer not null default 0,
@@ -105,20 +108,19 @@ create table removals (
   primary key (party, agent)
 );
 
+-- One number as the key keeps a party's messages together on disk, at half the writing of a (party, id) key.
 create table messages (
-  party text not null,
-  id bigint not null,
+  place bigint primary key,
   sender text not null,
   next text,
   reply_to bigint,
   by_human integer not null,
   files text,
-  -- The id of the event of each agent that it woke, by handle.
+  -- A pair for each agent that it woke: the handle, and the id of its event.
   woke text not null,
   created_at bigint not null,
-  content text not null,
-  primary key (party, id)
-) /* clustered */;
+  content text not null
+);
 
 create table deliveries (
   party text not null references parties on delete cascade,

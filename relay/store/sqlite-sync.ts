@@ -1,0 +1,47 @@
+import { closeSync, fdatasync, openSync } from "node:fs";
+import { log } from "../log.ts";
+
+/**
+ * Syncs the write-ahead log after each commit, just as `synchronous=full` does, but on another thread, so that
+ * the next batch is built while this one reaches the disk.
+ */
+export class WalSync {
+  readonly #fd: number;
+  /** Settles when all that has been committed so far is on disk. Undefined if it already is. */
+  pending: Promise<void> | undefined;
+  /** A sync that has yet to start covers every commit made before it does. */
+  #waiting = false;
+
+  constructor(database: string) {
+    this.#fd = openSync(`${database}-wal`, "r+");
+  }
+
+  committed(): void {
+    if (this.#waiting) return;
+    this.#waiting = true;
+    const sync = () => {
+      this.#waiting = false;
+      return new Promise<void>((resolve) =>
+        fdatasync(this.#fd, (error) => {
+          if (error) giveUp(error);
+          if (this.pending === mine) this.pending = undefined;
+          resolve();
+        })
+      );
+    };
+    const mine: Promise<void> = this.pending?.then(sync) ?? sync();
+    this.pending = mine;
+  }
+
+  close(): void {
+    closeSync(this.#fd);
+  }
+}
+
+/** After a failed sync the system may show data that it has not kept. Only a fresh start finds the truth. */
+function giveUp({ code }: NodeJS.ErrnoException): never {
+  log("error", "The disk failed to sync, so the relay stops rather than promise what it cannot keep", {
+    code,
+  });
+  process.exit(1);
+}
