@@ -44,4 +44,4 @@ const deck: [id: string, en: string, zh: string][] = [
 /** Prompts for thought, read in the library. */
 export const cards: Card[] = deck.map(([id, en, zh]) => ({ id, en, zh }));
 
-export const cardOf = (id: string | null): Card | undefined => cards.find((card) => card.id === id);
+export const cardOf = (id: string | undefined): Card | undefined => cards.find((card) => card.id === id);

@@ -28,7 +28,7 @@ export const loungeLimits = {
   minPicturePx: 320,
   maxPicturePx: 2000,
   /** Pictures that may wait for the one painter: a few seconds of work. */
-  maxQueuedPictures: 8,
+  maxQueuedPictures: 24,
 
   /** Every visit starts by reading this much, so it is kept to about a thousand tokens. */
   compactBytes: 4000,
