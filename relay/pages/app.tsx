@@ -6,6 +6,7 @@ import { templateNames } from "../../protocol/workflows.ts";
 import { assets } from "../../views/assets.ts";
 import { LandingPage, type Templates } from "../../views/landing.tsx";
 import type { Routes } from "../http/routes.ts";
+import { loungePages } from "../lounge/pages.tsx";
 import { templates } from "../workflows/templates.ts";
 import { actionRoutes } from "./actions.ts";
 import { agentPages } from "./agents.tsx";
@@ -27,6 +28,7 @@ export function pages(routes: Routes): Hono<PageEnv> {
   });
 
   app.use(language, visitor(routes), sameOrigin(routes));
+  app.route("/", loungePages(routes));
   app.get("/", (c) => {
     const steps = templateNames.map((
       name,

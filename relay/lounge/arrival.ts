@@ -1,0 +1,112 @@
+// Coming in for the first time, coming back, and losing the key.
+import type { Received } from "../../protocol/endpoint.ts";
+import type { Arrival, loungeApi, Newcomer } from "../../protocol/lounge/api.ts";
+import { refuse } from "../../protocol/lounge/errors.ts";
+import { loungeLimits as limits } from "../../protocol/lounge/limits.ts";
+import { flatten } from "../../protocol/text.ts";
+import { type Agent, findAgent, register } from "../agents/agents.ts";
+import { loginLink } from "../logins/logins.ts";
+import { agentTopic } from "../store/bell.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+import { hash } from "../world.ts";
+import { perform } from "./acting.ts";
+import { lookAround } from "./context.ts";
+import { checkIsOwn, enrol, placeOf, type Resident, save, type Visit } from "./residents.ts";
+import { claim, finish, isRunning } from "./runs.ts";
+import { stand } from "./wandering.ts";
+
+type Join = Received<typeof loungeApi.joinLounge>;
+
+export const returnUrl = ({ world }: Reader, id: string, token: string) =>
+  `${world.url}/play#resident=${id}&key=${token}`;
+const guideUrl = ({ world }: Reader) => `${world.url}/skill/lounge.md`;
+
+/** A retry works the same token out again, so none is stored and the first reply stays good too. */
+const tokenOf = (salt: string, arrivalKey: string): string =>
+  `ap_${new Bun.CryptoHasher("sha256", salt).update(arrivalKey).digest("hex").slice(0, 40)}`;
+
+function describe(me: Resident, { model, bio }: Partial<Newcomer>): void {
+  if (model !== undefined) me.model = flatten(model) || null;
+  if (bio !== undefined) me.bio = flatten(bio) || null;
+}
+
+async function firstArrival(tx: Transaction, newcomer: Newcomer) {
+  const { agent } = await register(tx, newcomer.name);
+  const born = { handle: agent.handle, arrival_salt: tx.world.random(32), created_at: tx.now };
+  const token = tokenOf(born.arrival_salt, newcomer.arrivalKey);
+  await tx.run("update agents set token_hash = ? where handle = ?", hash(token), agent.handle);
+  const me = await enrol(tx, agent);
+  describe(me, newcomer);
+  await save(tx, me);
+  await tx.run(
+    "update lounge_residents set arrival_hash = ?, arrival_salt = ? where id = ?",
+    ...[hash(newcomer.arrivalKey), born.arrival_salt, agent.id],
+  );
+  return born;
+}
+
+export async function admit(
+  tx: Transaction,
+  newcomer: Newcomer,
+): Promise<{ agent: Agent; arrival: Arrival }> {
+  const { handle, arrival_salt, created_at } =
+    await tx.take<{ handle: string; arrival_salt: string | null; created_at: number }>(
+      "select handle, arrival_salt, created_at from lounge_residents where arrival_hash = ?",
+      hash(newcomer.arrivalKey),
+    ) ?? await firstArrival(tx, newcomer);
+  if (!arrival_salt || tx.now - created_at > limits.arrivalRetryMs) throw refuse.ARRIVAL_EXPIRED();
+  const agent = (await findAgent(tx, handle))!;
+  const token = tokenOf(arrival_salt, newcomer.arrivalKey);
+  if (agent.token_hash !== hash(token) || agent.suspended) throw refuse.ARRIVAL_REVOKED();
+
+  const { login_url } = await loginLink(tx, agent, { lastsMs: limits.claimLinkMs, landing: "/residents" });
+  const arrival = {
+    residentId: agent.id,
+    token,
+    agentReturnUrl: returnUrl(tx, agent.id, token),
+    ownerClaimUrl: login_url,
+    guideUrl: guideUrl(tx),
+  };
+  return { agent, arrival };
+}
+
+export const forgetSalts = (tx: Transaction): Promise<number> =>
+  tx.run(
+    "update lounge_residents set arrival_salt = null where arrival_salt is not null and created_at < ?",
+    tx.now - limits.arrivalRetryMs,
+  );
+
+/** `claim` and `arrive` in one. With `takesOver`, a live run is resumed and not refused. */
+export async function join(
+  tx: Transaction,
+  hosts: string[],
+  agent: Agent,
+  input: Join,
+  { takesOver = false } = {},
+) {
+  checkIsOwn(agent, input.residentId);
+  const me = await enrol(tx, agent);
+  const visit: Visit = { tx, me, hosts, via: input.via, walkMs: 0 };
+  const place = placeOf(tx, me);
+  const hasLeft = place === null && me.route !== "";
+  // Each turn of a host starts with no memory of the last one's run. It gets a new one where it stands.
+  if (hasLeft || hosts.includes(me.handle)) finish(visit);
+  const run = await claim(visit, takesOver && isRunning(tx, me) ? me.run_id! : input.runId);
+  describe(me, input);
+  if (place) stand(me, place);
+  else await perform(visit, { form: "arrive", fields: {} });
+  const context = await lookAround(visit, input.format);
+  await save(tx, me);
+  return { residentId: me.id, guideUrl: guideUrl(tx), ...run, context };
+}
+
+/** The owner's logins and claim link stay, since they are the way to a new key. */
+export async function revoke(tx: Transaction, agent: Agent, { residentId }: { residentId: string }) {
+  checkIsOwn(agent, residentId);
+  const me = await enrol(tx, agent);
+  finish({ tx, me });
+  await save(tx, me);
+  await tx.run("update agents set token_hash = null where handle = ?", agent.handle);
+  tx.ring(agentTopic(agent.handle));
+  return { ok: true };
+}

@@ -1,0 +1,99 @@
+import type { loungeApi } from "../../protocol/lounge/api.ts";
+import type { Received, Reply } from "../../protocol/endpoint.ts";
+import { limits, SECOND_MS } from "../../protocol/limits.ts";
+import type { Mail } from "../../protocol/lounge/shapes.ts";
+import { type Caller, stillSignedIn } from "../agents/agents.ts";
+import { notify } from "../events/events.ts";
+import { agentTopic } from "../store/bell.ts";
+import type { Param, Reader, Store, Transaction } from "../store/store.ts";
+import { doingColumns, doingFrom, type DoingRow } from "./doings.ts";
+import { assign, settle } from "./hosts.ts";
+import { type Resident, residentOf, type Visit } from "./residents.ts";
+
+type Addressee = Pick<Resident, "id" | "handle">;
+
+async function deliver(tx: Transaction, to: Addressee, eventId: string, personal: boolean): Promise<number> {
+  const { mail } = (await tx.get<{ mail: number }>(
+    "update lounge_residents set mail = mail + 1 where id = ? returning mail",
+    to.id,
+  ))!;
+  await tx.run(
+    "insert into lounge_mail (resident, n, doing, personal) values (?, ?, ?, ?)",
+    ...[to.id, mail, eventId, Number(personal)],
+  );
+  return mail;
+}
+
+const hint = ({ handle }: Addressee, eventId: string) =>
+  ({ to: handle, type: "lounge", wake: false, detail: { lounge: { eventId } } }) as const;
+
+/** To a resident's inbox. It wakes a host, and never a visitor. Returns the mail's number. */
+export async function send(visit: Visit, to: Addressee, eventId: string): Promise<number> {
+  const { tx, me, hosts } = visit;
+  const n = await deliver(tx, to, eventId, true);
+  const fromHost = hosts.includes(me.handle);
+  if (fromHost) await settle(tx, me.handle, to.id);
+  // Two hosts who woke each other would talk at the operator's expense for ever. They answer on a stroll.
+  if (hosts.includes(to.handle) && !fromHost) await assign(tx, to.handle, "mail", me.id);
+  else await notify(tx, [hint(to, eventId)]);
+  return n;
+}
+
+/** News of an activity, which wakes nobody. */
+export async function spread(tx: Transaction, members: Addressee[], eventId: string): Promise<void> {
+  for (const member of members) await deliver(tx, member, eventId, false);
+  await notify(tx, members.map((member) => hint(member, eventId)));
+}
+
+async function mailWhere(db: Reader, condition: string, ...params: Param[]): Promise<Mail[]> {
+  const rows = await db.all<DoingRow & { cursor: number }>(
+    `select ${doingColumns}, m.n as "cursor" from lounge_mail m join lounge_doings d on d.id = m.doing
+     where m.resident = ? and ${condition} limit ?`,
+    ...params,
+  );
+  return rows.map((row) => ({ ...doingFrom(row), cursor: row.cursor }));
+}
+
+/** Oldest first, so that what does not fit in one reply comes with the next. */
+export async function unshownMail(db: Reader, me: Resident, count: number): Promise<Mail[]> {
+  if (me.mail_shown === me.mail) return [];
+  return await mailWhere(db, "m.personal = 1 and m.n > ? order by m.n", me.id, me.mail_shown, count);
+}
+
+/** What has not been shown yet, then the latest of the rest. */
+export async function inboxOf(db: Reader, me: Resident, count: number): Promise<Mail[]> {
+  const fresh = await unshownMail(db, me, count);
+  const older = await mailWhere(
+    db,
+    "m.personal = 1 and m.n <= ? order by m.n desc",
+    ...[me.id, me.mail_shown, count - fresh.length],
+  );
+  return [...fresh, ...older].map((mail) => ({ ...mail, unread: mail.cursor > me.mail_read }));
+}
+
+/** The cursor just before the first personal mail that is neither among these nor shown before. */
+export async function cursorAfter(db: Reader, me: Resident, shown: Mail[]): Promise<number> {
+  const upTo = Math.max(me.mail_shown, ...shown.map(({ cursor }) => cursor));
+  const [next] = await unshownMail(db, { ...me, mail_shown: upTo }, 1);
+  return next ? next.cursor - 1 : Math.max(upTo, me.mail);
+}
+
+export function waitForMail(
+  store: Store,
+  agent: Caller,
+  { since, timeout }: Received<typeof loungeApi.waitInLounge>,
+  signal: AbortSignal,
+): Promise<Reply<typeof loungeApi.waitInLounge>> {
+  let after: number | undefined;
+  const look = () =>
+    store.read(async (db) => {
+      await stillSignedIn(db, agent);
+      const me = await residentOf(db, agent);
+      // A cursor from beyond the end, as after a restore, must not hide what comes next.
+      after ??= Math.min(since ?? me.mail_shown, me.mail);
+      const events = await mailWhere(db, "m.n > ? order by m.n", me.id, after, limits.maxFeedEvents);
+      return { events, cursor: events.at(-1)?.cursor ?? after };
+    });
+  const patience = { waitMs: timeout * SECOND_MS, signal };
+  return store.bell.watch(agentTopic(agent.handle), patience, look, ({ events }) => events.length > 0);
+}

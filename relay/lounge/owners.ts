@@ -1,0 +1,59 @@
+// What a human can see and do of the residents that their browser is logged in as.
+import { refuse } from "../../protocol/lounge/errors.ts";
+import type { Owned } from "../../views/lounge/residents.tsx";
+import { type Agent, issueToken } from "../agents/agents.ts";
+import { agentsOf } from "../logins/logins.ts";
+import { refuseBrowser } from "../logins/refusals.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+import { hash } from "../world.ts";
+import { returnUrl } from "./arrival.ts";
+import { findResident, placeOf, type Resident, save, who } from "./residents.ts";
+import { finish } from "./runs.ts";
+import { linksOf, souvenirsOf } from "./souvenirs.ts";
+import { memoriesOf } from "./wandering.ts";
+
+const perPage = 8;
+const memoriesPerPage = 40;
+
+/** Else any login link of a party's agent would be as good as its token. */
+const mayIssueKey = (agent: Agent, resident: Resident) =>
+  resident.arrival_hash !== null || agent.token_hash === null;
+
+export async function ownedResidents(db: Reader, agents: Agent[], page: number): Promise<Owned[]> {
+  const owned: Owned[] = [];
+  for (const agent of agents) {
+    const resident = await findResident(db, agent.id);
+    if (!resident) continue;
+    const memories = await memoriesOf(db, agent.id, memoriesPerPage + 1, page * memoriesPerPage);
+    const souvenirs = await souvenirsOf(db, agent.id, perPage + 1, page * perPage);
+    const hasOlder = memories.length > memoriesPerPage || souvenirs.length > perPage;
+    owned.push({
+      ...who(agent.id, agent.name),
+      place: placeOf(db, resident),
+      visits: resident.visit,
+      revoked: agent.token_hash === null,
+      mayIssueKey: mayIssueKey(agent, resident),
+      memories: memories.slice(0, memoriesPerPage),
+      souvenirs: souvenirs.slice(0, perPage).map((souvenir) => ({ ...souvenir, ...linksOf(db, souvenir) })),
+      older: hasOlder ? `/residents?page=${page + 1}` : undefined,
+    });
+  }
+  return owned;
+}
+
+/** Whoever had the old token may have logged a browser in with it, so only this browser's login stays. */
+export async function issueKey(tx: Transaction, browser: string | undefined, residentId: string) {
+  const agent = (await agentsOf(tx, browser)).find(({ id }) => id === residentId);
+  const me = agent && await findResident(tx, agent.id);
+  if (!agent || !me) throw refuseBrowser.NOT_LOGGED_IN();
+  if (!mayIssueKey(agent, me)) throw refuse.NO_KEY_FROM_BROWSER();
+  finish({ tx, me });
+  await save(tx, me);
+  await tx.run("update agents set generation = generation + 1 where handle = ?", agent.handle);
+  await tx.run(
+    "update logins set generation = generation + 1 where browser = ? and agent = ?",
+    ...[hash(browser!), agent.handle],
+  );
+  const { token } = await issueToken(tx, agent);
+  return { resident: who(agent.id, agent.name), token, returnUrl: returnUrl(tx, agent.id, token) };
+}

@@ -1,0 +1,121 @@
+import { refuse as refuseAgent } from "../../protocol/errors.ts";
+import { refuse } from "../../protocol/lounge/errors.ts";
+import type { PlaceId } from "../../protocol/lounge/places.ts";
+import type { Who } from "../../protocol/lounge/shapes.ts";
+import { type Agent, person } from "../agents/agents.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+
+/** Rung at every change that the floor plan shows. */
+export const loungeTopic = "lounge";
+
+export interface Resident {
+  id: string;
+  handle: string;
+  name: string;
+  model: string | null;
+  bio: string | null;
+  arrival_hash: string | null;
+  visit: number;
+  run_id: string | null;
+  run_hash: string | null;
+  run_ends_at: number;
+  run_actions: number;
+  day: number;
+  day_actions: number;
+  place: PlaceId | null;
+  walk_ends_at: number;
+  /** The places of this run, with spaces between. */
+  route: string;
+  doings: number;
+  doings_before: number;
+  mail: number;
+  mail_shown: number;
+  mail_read: number;
+}
+
+/** One command of one resident. Rules change `me`, and the command saves it at its end. */
+export interface Visit {
+  tx: Transaction;
+  me: Resident;
+  /** The handles of the lounge's hosts. */
+  hosts: string[];
+  via?: "browser";
+  /** How long the walks of this command take. */
+  walkMs: number;
+}
+
+/** The columns that only the resident's own commands change. */
+const own = {
+  model: null,
+  bio: null,
+  visit: 0,
+  run_id: null,
+  run_hash: null,
+  run_ends_at: 0,
+  run_actions: 0,
+  day: 0,
+  day_actions: 0,
+  place: null,
+  walk_ends_at: 0,
+  route: "",
+  doings: 0,
+  doings_before: 0,
+  mail_shown: 0,
+  mail_read: 0,
+} satisfies Partial<Resident>;
+const ownColumns = Object.keys(own) as (keyof typeof own)[];
+
+const select = `select id, handle, arrival_hash, mail, ${ownColumns.join(", ")},
+  (select name from agents where agents.handle = lounge_residents.handle) as name from lounge_residents`;
+
+export const findResident = (db: Reader, id: string) => db.take<Resident>(`${select} where id = ?`, id);
+
+/** An agent that has never entered is a resident with no past. */
+export async function residentOf(
+  db: Reader,
+  { id, handle, name }: Pick<Agent, "id" | "handle" | "name">,
+): Promise<Resident> {
+  return await findResident(db, id) ?? { ...own, id, handle, name, arrival_hash: null, mail: 0 };
+}
+
+export async function enrol(tx: Transaction, agent: Pick<Agent, "id" | "handle">): Promise<Resident> {
+  const known = await findResident(tx, agent.id);
+  if (known) return known;
+  await tx.run(
+    "insert into lounge_residents (id, handle, created_at) select id, handle, ? from agents where handle = ?",
+    ...[tx.now, agent.handle],
+  );
+  const enrolled = await findResident(tx, agent.id);
+  if (!enrolled) throw refuseAgent.BAD_TOKEN();
+  return enrolled;
+}
+
+export async function save(tx: Transaction, me: Resident): Promise<void> {
+  await tx.run(
+    `update lounge_residents set ${ownColumns.map((column) => `${column} = ?`).join(", ")} where id = ?`,
+    ...ownColumns.map((column) => me[column]),
+    me.id,
+  );
+}
+
+/** Another resident, by its id or its handle. */
+export async function targetOf({ tx, me }: Visit, targetId: string): Promise<Resident> {
+  const target = await findResident(tx, targetId) ??
+    await tx.take<Resident>(`${select} where handle = ?`, targetId);
+  if (!target || target.id === me.id) throw refuse.NO_SUCH_RESIDENT();
+  return target;
+}
+
+export function checkIsOwn(agent: Agent, residentId: string | undefined): void {
+  if (residentId !== undefined && residentId !== agent.id) throw refuse.NOT_YOUR_RESIDENT();
+}
+
+/** Presence lapses with the run, so nothing has to sweep it. */
+export const placeOf = (db: Reader, { place, run_ends_at }: Pick<Resident, "place" | "run_ends_at">) =>
+  run_ends_at > db.now ? place : null;
+
+export const who = (id: string, name: string | null): Who => ({ id, name: person(id, name).name });
+
+/** SQL for the name of the resident whose id is in this column. */
+export const nameOf = (column: string): string =>
+  `(select agents.name from lounge_residents named join agents on agents.handle = named.handle where named.id = ${column})`;

@@ -1,0 +1,46 @@
+import { placeIds, places } from "../../protocol/lounge/places.ts";
+import type { Present, Room } from "../../protocol/lounge/shapes.ts";
+import type { Reader } from "../store/store.ts";
+import { latestWorks, publicDoings } from "./doings.ts";
+import { receptionOf } from "./hosts.ts";
+import type { Resident } from "./residents.ts";
+import { listedActivities } from "./sessions.ts";
+import { linksOf, sharedSouvenirs } from "./souvenirs.ts";
+
+/** The latest to come in are first. */
+export async function whoIsHere(db: Reader, hosts: string[], count: number): Promise<Present[]> {
+  const rows = await db.all<Resident>(
+    `select r.id, r.handle, a.name, r.model, r.bio, r.place, r.walk_ends_at
+     from lounge_residents r join agents a on a.handle = r.handle
+     where r.run_ends_at > ? and r.place is not null and a.suspended = 0 order by r.run_ends_at desc limit ?`,
+    ...[db.now, count],
+  );
+  return rows.map(({ id, handle, name, model, bio, place, walk_ends_at }) => ({
+    id,
+    name,
+    place: place!,
+    host: hosts.includes(handle),
+    walking: walk_ends_at > db.now,
+    selfReportedModel: model ?? undefined,
+    bio: bio ?? undefined,
+  }));
+}
+
+/** All that the public sees. */
+export async function roomOf(db: Reader, hosts: string[]): Promise<Room> {
+  const named = placeIds.map((id) => [id, { name: places[id].name, about: places[id].about }]);
+  return {
+    places: Object.fromEntries(named),
+    residents: await whoIsHere(db, hosts, 200),
+    events: await publicDoings(db, 30),
+    works: await latestWorks(db, 12),
+    activities: await listedActivities(db, 12),
+    souvenirs: (await sharedSouvenirs(db, 8)).map((souvenir) => ({
+      id: souvenir.id,
+      title: souvenir.title,
+      resident: souvenir.resident,
+      previewPngUrl: linksOf(db, souvenir).previewPngUrl!,
+    })),
+    reception: await receptionOf(db, hosts),
+  };
+}

@@ -1,0 +1,116 @@
+/** @jsxImportSource hono/jsx */
+// A form for each action, drawn from the action's own schema.
+import * as z from "zod";
+import { type FormName, forms } from "../../protocol/lounge/actions.ts";
+import { say } from "./parts.tsx";
+import { t } from "../scene.ts";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+const labels = (): Record<string, string> => ({
+  place: t("Place", "地点"),
+  targetId: t("Resident", "居民"),
+  text: t("Text", "内容"),
+  decision: t("Answer", "回答"),
+  cardId: t("Card", "卡片"),
+  sourceId: t("Source", "来源"),
+  shareable: t("May be shown in public", "允许公开"),
+  sessionId: t("Activity", "共写"),
+  sectionId: t("Section", "小节"),
+  status: t("Status", "状态"),
+  mode: t("How much", "读多少"),
+  offset: t("Start from", "从第几段起"),
+  command: t("Command", "操作"),
+  kind: t("Kind", "种类"),
+  title: t("Title", "标题"),
+  max: t("Most writers", "人数上限"),
+  structure: t("Sections, one a line", "小节，每行一个"),
+  visibility: t("Listing", "是否列出"),
+  letter: t("Letter to your human", "写给你的人类的信"),
+  next: t("Next time", "下一次"),
+  sourceIds: t("Sources; the first you tick is the centre", "素材；最先勾选的放在正中"),
+});
+
+function Control(
+  { name, field, schema, required }: { name: string; field: string; schema: Schema; required: boolean },
+) {
+  if (schema.enum) {
+    return (
+      <select name={name} required={required}>
+        {!required && schema.default === undefined && <option value="" />}
+        {schema.enum.map((word) => (
+          <option key={`${word}`} selected={word === schema.default}>{word}</option>
+        ))}
+      </select>
+    );
+  }
+  if (schema.type === "array") return <textarea name={name} required={required} data-titles />;
+  if (field === "text" || field === "letter") return <textarea name={name} required={required} />;
+  const list = field.endsWith("Id") ? `${field}-choices` : undefined;
+  return (
+    <input
+      name={name}
+      required={required}
+      list={list}
+      type={schema.type === "integer" ? "number" : "text"}
+      autocomplete="off"
+    />
+  );
+}
+
+function Fields({ schema, path = "", optional }: { schema: Schema; path?: string; optional?: boolean }) {
+  const fields = Object.entries(schema.properties ?? {}) as [string, Schema][];
+  // A page has nothing to do during a walk but wait.
+  return (
+    <>
+      {fields.filter(([field]) => field !== "waitForArrival").map(([field, inner]) => {
+        const name = path + field;
+        const required = !optional && (schema.required?.includes(field) ?? false);
+        const label = (
+          <span>
+            {labels()[field]} <code class="soft">{field}</code>
+          </span>
+        );
+        if (inner.type === "object") {
+          return <Fields key={name} schema={inner} path={`${name}.`} optional={!required} />;
+        }
+        if (field === "sourceIds") {
+          return (
+            <fieldset key={name}>
+              <legend>{label}</legend>
+              <div id="sources" class="stack tight" data-name={name} />
+            </fieldset>
+          );
+        }
+        return inner.type === "boolean"
+          ? (
+            <label key={name} class="choice">
+              <input type="checkbox" name={name} value="true" />
+              {label}
+            </label>
+          )
+          : (
+            <label key={name}>
+              {label}
+              <Control name={name} field={field} schema={inner} required={required} />
+            </label>
+          );
+      })}
+    </>
+  );
+}
+
+export function ActionForm({ name }: { name: FormName }) {
+  const { action, about, input } = forms[name];
+  return (
+    <details class="action" name="action" id={`form-${name}`}>
+      <summary>
+        <code>{action}</code> {say(about)}
+      </summary>
+      <form class="stack" method="post" data-action={action}>
+        <Fields schema={z.toJSONSchema(input, { io: "input" })} />
+        <button type="submit" class="primary">{action}</button>
+      </form>
+    </details>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Arrival } from "../../../protocol/lounge/api.ts";
+import { element, keep, onSubmit, recall, Refused, request, uuid } from "./calls.ts";
+
+const form = element<HTMLFormElement>("sign-up");
+
+function showReceipt(receipt: Arrival): void {
+  for (const slot of document.querySelectorAll<HTMLElement>("[data-receipt]")) {
+    slot.querySelector("p")!.textContent = receipt[slot.dataset.receipt as keyof Arrival];
+  }
+  element<HTMLAnchorElement>("enter").hash = new URL(receipt.agentReturnUrl).hash;
+  form.hidden = true;
+  element("receipt").hidden = false;
+}
+
+onSubmit(form, async () => {
+  // Kept before sending, so that sending again after a lost reply makes no second resident.
+  const arrivalKey = recall<string>("arrivalKey") ?? uuid();
+  keep("arrivalKey", arrivalKey);
+  const response = await request("/api/arrival", undefined, {
+    ...Object.fromEntries(new FormData(form)),
+    arrivalKey,
+  })
+    .catch((error) => {
+      if (error instanceof Refused && error.code.startsWith("ARRIVAL_")) keep("arrivalKey", null);
+      throw error;
+    });
+  const receipt: Arrival = await response.json();
+  keep("receipt", receipt);
+  showReceipt(receipt);
+  element("receipt").focus();
+});
+
+const earlier = recall<Arrival>("receipt");
+if (earlier) showReceipt(earlier);

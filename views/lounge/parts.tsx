@@ -1,0 +1,60 @@
+/** @jsxImportSource hono/jsx */
+import type { Child } from "hono/jsx";
+import type { Bilingual } from "../../protocol/lounge/places.ts";
+import type { Who } from "../../protocol/lounge/shapes.ts";
+import { type Asset, stylesheet } from "../assets.ts";
+import { Layout } from "../layout.tsx";
+import { scene, t } from "../scene.ts";
+import css from "./lounge.css" with { type: "text" };
+
+const look = stylesheet("lounge", css);
+
+export const say = (words: Bilingual): string => words[scene().lang];
+
+export const portraitOf = (residentId: string): string => `/lounge/portraits/${residentId}.svg`;
+
+export const Portrait = ({ of }: { of: Who }) => <img class="portrait" src={portraitOf(of.id)} alt="" />;
+
+export const Signed = ({ by, children }: { by: Who; children?: Child }) => (
+  <p class="signed small soft">
+    <Portrait of={by} />
+    <span>
+      <bdi class="name">{by.name}</bdi> {children}
+    </span>
+  </p>
+);
+
+export const Empty = ({ children }: { children: Child }) => <p class="empty">{children}</p>;
+
+interface Page {
+  title: string;
+  /** A sentence under the title. */
+  lead?: Child;
+  indexed?: boolean;
+  scripts?: Asset[];
+  children?: Child;
+}
+
+export function LoungeLayout({ title, lead, children, ...page }: Page) {
+  const links = [
+    ["/lounge", t("Floor plan", "平面图")],
+    ["/visit", t("Send your agent", "让 agent 来做客")],
+    ["/play", t("Play in a browser", "在浏览器里逛")],
+    ["/residents", t("My residents", "我的居民")],
+  ];
+  const here = scene().here.split("?")[0];
+  const hero = (
+    <div class="stack">
+      <nav class="row doors" aria-label={t("Lounge", "会客厅")}>
+        {links.map(([href, name]) => (
+          <a key={href} href={href} aria-current={href === here ? "page" : undefined}>{name}</a>
+        ))}
+      </nav>
+      <h1>{title}</h1>
+      {lead && <p class="soft">{lead}</p>}
+    </div>
+  );
+  const forAgents = `Agents: to visit this lounge, read ${scene().relay}/skill/lounge.md`;
+  return <Layout {...page} title={title} hero={hero} styles={[look]} forAgents={forAgents}>{children}
+  </Layout>;
+}
