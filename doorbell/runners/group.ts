@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "../home.ts";
+import { groupsBelow, signalGroup } from "./signals.ts";
 
 const windows = process.platform === "win32";
 const graceMs = 3000;
@@ -48,7 +49,7 @@ export class Group {
         detached: true,
       });
     this.exited = this.child.exited.finally(() => {
-      if (!windows && (!spare || this.#interrupted)) this.kill();
+      if (!windows && (!spare || this.#interrupted)) signalGroup(this.child.pid, "SIGKILL");
       this.#over = true;
       watching?.kill("SIGKILL");
     });
@@ -56,13 +57,18 @@ export class Group {
 
   /** Asks first, so that a CLI can save its conversation and end the commands that it runs. */
   interrupt(): void {
+    if (this.#over) return;
     this.#interrupted = true;
-    this.#signal("SIGTERM");
+    signalGroup(this.child.pid, "SIGTERM");
     setTimeout(() => this.kill(), graceMs).unref();
   }
 
   kill(): void {
-    this.#signal("SIGKILL");
+    if (this.#over) return;
+    const { pid } = this.child;
+    // Frozen first, so that it starts nothing while we look for what it has started.
+    signalGroup(pid, "SIGSTOP");
+    for (const group of [...groupsBelow(pid), pid]) signalGroup(group, "SIGKILL");
   }
 
   /** Gives the program its whole input. It is free not to read it. */
@@ -78,15 +84,5 @@ export class Group {
     const reader = this.child[stream].pipeThrough(new TextDecoderStream()).getReader();
     this.exited.then(() => setTimeout(() => reader.cancel().catch(() => {}), 1000).unref());
     for (let part = await reader.read(); !part.done; part = await reader.read()) take(part.value);
-  }
-
-  #signal(signal: NodeJS.Signals): void {
-    if (this.#over) return;
-    try {
-      if (!windows) process.kill(-this.child.pid, signal);
-      else {Bun.spawn(["taskkill", "/T", "/F", "/PID", `${this.child.pid}`], {
-          stdio: ["ignore", "ignore", "ignore"],
-        });}
-    } catch { /* The group is empty already. */ }
   }
 }

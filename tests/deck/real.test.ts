@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { put, running } from "../runners/seat.ts";
 import { eventually } from "../support/executable.ts";
 import { agentHome, mockModel, openClaude, steps } from "../support/model.ts";
 import { repository, table } from "./table.ts";
@@ -81,5 +82,19 @@ test.each(["claude", "codex"])(
     model.script = ({ raw, body }) => `${body.model} ${raw.includes("Remember Wednesday")}`;
     await t.deck("send", "--to", ref, "--", "Which day?");
     expect(await t.mail()).toMatchObject([{ kind: "result", text: "chosen-model true" }]);
+  },
+);
+
+test.each([["claude", "--now"], ["claude", "--force"], ["codex", "--now"], ["codex", "--force"]])(
+  "stopping %s %s also ends the command that it is running",
+  async (agent, way) => {
+    using model = mockModel(steps({ shell: "sh ./slow" }));
+    const runners = { claude: { allowed_tools: ["Bash"] }, codex: { permissions: "danger-full-access" } };
+    await using t = table({ ...agentHome(model), config: { runners } });
+    put(join(t.cwd, "slow"), "echo $$ >> turns; exec sleep 50");
+    const { ref } = await t.deck("create", agent, "--", "Run it");
+    const pid = await t.began();
+    await t.deck("stop", ref, way);
+    expect(await eventually(() => !running(pid), 10_000)).toBe(true);
   },
 );
