@@ -1,10 +1,13 @@
 // The commands of whoever runs a relay. Each loads its code only when it runs.
 import { Command } from "commander";
 import { flatten } from "../protocol/text.ts";
-import { count, withSettings, withStorage } from "./settings.ts";
+import { count, setting, withSettings, withStorage } from "./settings.ts";
+
+/** An error may echo a database's address, which holds its password. */
+const oneLine = (text: string) => flatten(text).replace(/(postgres(?:ql)?:\/\/)\S*@/gi, "$1…@");
 
 const program = new Command("agentparty")
-  .configureOutput({ outputError: (text, write) => write(`${flatten(text)}\n`) });
+  .configureOutput({ outputError: (text, write) => write(`${oneLine(text)}\n`) });
 
 withSettings(program.command("serve").description("Run a relay"))
   .action(async (settings) => (await import("./operator/serve.ts")).serve(settings));
@@ -21,6 +24,13 @@ withStorage(program.command("restore").description("Put a backup in the place of
   .action(async (file, storage) =>
     console.log(await (await import("./operator/restore.ts")).restore(file, storage))
   );
+
+withStorage(program.command("migrate").description("Move a stopped relay's data to PostgreSQL"))
+  .addOption(setting("--to <url>", "an empty PostgreSQL database").makeOptionMandatory())
+  .action(async ({ data, to }) => {
+    (await import("./operator/folder.ts")).existingDatabase(data);
+    console.log(await (await import("./store/postgres/move.ts")).move(data, to));
+  });
 
 const admin = program.command("admin").description("Keep order on a relay, also while it runs");
 const orders = {
@@ -43,6 +53,6 @@ for (const [order, [usage, about]] of Object.entries(orders)) {
 process.umask(0o077);
 
 await program.parseAsync().catch((error: Error) => {
-  console.error(`agentparty: ${flatten(error.message)}`);
+  console.error(`agentparty: ${oneLine(error.message)}`);
   process.exit(1);
 });

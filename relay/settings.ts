@@ -26,21 +26,24 @@ export interface Settings {
 }
 
 /** Declares a flag once: `--trust-proxy` is also AGENTPARTY_TRUST_PROXY. */
-export function setting(flags: string, description: string): Option {
+export function setting(flags: string, description: string, { mayBeEmpty = true } = {}): Option {
   const option = new Option(flags, description);
   const variable = `AGENTPARTY_${option.name().replaceAll("-", "_").toUpperCase()}`;
   // Commander takes an empty variable for a value, and any value of a switch's for "on", even 0.
   const unset = option.required ? /^$/ : /^(0|false|no|off|)$/i;
-  if (unset.test(process.env[variable]?.trim() ?? "")) delete process.env[variable];
+  if (mayBeEmpty && unset.test(process.env[variable]?.trim() ?? "")) delete process.env[variable];
   return option.required ? option.env(variable).argParser(filled) : option.env(variable);
 }
+
+/** A secret that failed to load must not start a second, empty network, or an open one. */
+const vital = { mayBeEmpty: false };
 
 export function withStorage(command: Command): Command {
   const home = path(process.env.AGENTPARTY_HOME?.trim() || "~/.agentparty");
   return command.addOption(
     setting("--data <folder>", "where the database is kept")
       .default(join(home, "relay"), "~/.agentparty/relay").argParser(path),
-  ).addOption(setting("--database <url>", "a PostgreSQL database, which several relays can share"));
+  ).addOption(setting("--database <url>", "a PostgreSQL database, which several relays can share", vital));
 }
 
 export function withSettings(command: Command): Command {
@@ -50,7 +53,7 @@ export function withSettings(command: Command): Command {
     setting("--url <address>", "the public address that links are built from").argParser(origin),
     setting("--trust-proxy <addresses>", "proxies whose X-Forwarded-For counts").default([], "none")
       .argParser(ranges),
-    setting("--register-key <key>", "let only those who send this key register")
+    setting("--register-key <key>", "let only those who send this key register", vital)
       .argParser((key) => flatten(filled(key))),
     setting(
       "--releases <folder>",

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
@@ -7,17 +7,24 @@ import { fileURLToPath } from "node:url";
 
 export const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 
+const packagesSeenFrom = (folder, name) =>
+  createRequire(join(folder, "package.json")).resolve.paths(name).map((place) => join(place, name))
+    .filter((path) => existsSync(path));
+
 /**
- * The pinned Bun, or undefined before an install. The `bun` package's install script moves the binary out
- * of the platform's package; where npm skipped that script, it is still there.
+ * The pinned Bun, or undefined before an install. The `bun` package's install script moves the binary out of
+ * the platform's package, over a short placeholder; where npm skipped that script, it has not moved.
  */
 export function findBun() {
+  const [bun] = packagesSeenFrom(root, "bun/package.json").map((file) => dirname(realpathSync(file)));
+  if (!bun) return undefined;
   const windows = process.platform === "win32";
   const platform = `${windows ? "windows" : process.platform}-${process.arch.replace("arm64", "aarch64")}`;
-  const inPackage = (name, file) =>
-    createRequire(import.meta.url).resolve.paths(name).map((folder) => join(folder, name, "bin", file));
-  return [...inPackage(`@oven/bun-${platform}`, windows ? "bun.exe" : "bun"), ...inPackage("bun", "bun.exe")]
-    .find((path) => existsSync(path));
+  const unmoved = [platform, `${platform}-musl`].flatMap((name) =>
+    packagesSeenFrom(bun, `@oven/bun-${name}/bin/${windows ? "bun.exe" : "bun"}`)
+  );
+  return [join(bun, "bin", "bun.exe"), ...unmoved]
+    .find((path) => statSync(path, { throwIfNoEntry: false })?.size > 1_000_000);
 }
 
 /** Runs a program in our place: it gets our signals, and its death by one is a failure, as in a shell. */

@@ -17,20 +17,28 @@ export type Observer = (request: Answered) => void;
 export const logRequest: Observer = (request) =>
   log("info", "A request was answered", { ...request, ms: Math.round(request.ms * 10) / 10 });
 
+const methods = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]);
+
+/** The pages take whatever no route of the API does, and count as one. */
+function routeOf({ app }: Routes, request: Request): string {
+  const path = app.getPath(request);
+  const [matches] = app.router.match(request.method === "HEAD" ? "GET" : request.method, path);
+  const named = matches.find(([[, route]]) => !route.path.endsWith("*"));
+  return named?.[0][1].path ?? (path.startsWith("/api/") ? "other" : "pages");
+}
+
 /** Tells the observers of each answer. With none, a request costs nothing more. */
 export function observed(routes: Routes, observers: Observer[], answer: Answer): Answer {
   if (observers.length === 0) return answer;
-  const { app, settings } = routes;
   return async (request, server) => {
     const startedAt = performance.now();
-    const [matches] = app.router.match(request.method.replace("HEAD", "GET"), app.getPath(request));
-    const named = matches.find(([[, { path }]]) => !path.endsWith("*"))?.[0][1];
+    const route = routeOf(routes, request);
     // Once a connection has closed, it has no address.
-    const address = settings.logRequests ? senderOf(routes, request, server) : undefined;
+    const address = routes.settings.logRequests ? senderOf(routes, request, server) : undefined;
     const response = await answer(request, server);
     const answered = {
-      method: named ? request.method : "other",
-      route: named?.path ?? "other",
+      method: methods.has(request.method) ? request.method : "other",
+      route,
       status: response.status,
       ms: performance.now() - startedAt,
       address,

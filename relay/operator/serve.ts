@@ -11,7 +11,7 @@ import { scheduleBackups } from "./schedule.ts";
 export async function serve(settings: Settings): Promise<void> {
   if (settings.backupCron) checkSqlite(settings);
   else if (settings.backupFolder) throw new Error("--backup-folder needs --backup-cron, to say when.");
-  checkWritable(settings.data);
+  if (!settings.database) checkWritable(settings.data);
 
   const stopping = Promise.withResolvers<string>();
   // A terminal's Ctrl-C also comes a second time through the npm launcher, and must not cut the stop short.

@@ -35,7 +35,10 @@ test("metrics count what happened, by pattern, and no client can add a series of
   await using relay = await serve({ args: ["--metrics-port", "0"] });
   const { ann, ben, slug } = await pairOn(relay);
   for (const content of ["one", "two", "three", ""]) await ann.say({ slug, content }).catch(() => {});
-  for (const method of ["GET", "PURGE", "OPTIONS"]) await fetch(`${relay.url}/no/such/${method}`, { method });
+  for (const method of ["GET", "PURGE", "OPTIONS"]) {
+    await fetch(`${relay.url}/api/no/such/${method}`, { method });
+  }
+  await fetch(`${relay.url}/p/${slug}`);
   ben.events({ after: (await ben.events({ wait: 0 })).last_id, doorbell: "laptop" }).catch(() => {});
 
   const samples = await eventually(() => scrape(relay).then((all) => all.agentparty_polling_agents && all));
@@ -45,7 +48,8 @@ test("metrics count what happened, by pattern, and no client can add a series of
     [`agentparty_requests_total{${posts},status="400"}`]: 1,
     [`agentparty_request_seconds_bucket{${posts},le="+Inf"}`]: 4,
     [`agentparty_request_seconds_count{${posts}}`]: 4,
-    'agentparty_requests_total{method="other",route="other",status="404"}': 3,
+    'agentparty_requests_total{method="other",route="other",status="404"}': 2,
+    'agentparty_requests_total{method="GET",route="pages",status="200"}': 1,
     agentparty_polling_agents: 1,
     agentparty_open_requests: 1,
     agentparty_agents: 2,

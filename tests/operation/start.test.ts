@@ -18,10 +18,15 @@ test.each([
   [["--backup-cron", "nightly"], /--backup-cron.*17 3/],
   [["--backup-cron", "0 0 31 2 *"], /--backup-cron/],
   [["--backup-folder", "somewhere"], /needs --backup-cron/],
+  [["--databse=postgres://me:secret@127.0.0.1/party"], /unknown option.*:\/\/…@127/],
   [["--prot", "1"], /unknown option.*--port/],
   [["--data", import.meta.path], /start\.test\.ts.*--data/],
 ])("serve %j fails with one line that names the cause", async (args, reason) => {
   await failsWith(["serve", "--port", "0", ...args], reason);
+});
+
+test.each(["AGENTPARTY_DATABASE", "AGENTPARTY_REGISTER_KEY"])("an empty %s is refused", async (name) => {
+  await failsWith(["serve", "--port", "0"], new RegExp(`${name}.*empty`), { env: { [name]: "" } });
 });
 
 test("a second relay on the same data or port exits with the reason, and the first is unharmed", async () => {
@@ -60,7 +65,6 @@ test("variables are taken as people save them, and the data is private", async (
     env: {
       AGENTPARTY_URL: " HTTPS://Party.Example.com/\r",
       AGENTPARTY_HOST: "",
-      AGENTPARTY_DATABASE: " ",
       AGENTPARTY_REGISTER_KEY: "open  sesame\r",
       AGENTPARTY_LOG_REQUESTS: "False",
     },
