@@ -16,6 +16,8 @@ async function compile(outfile: string, other?: Bun.CompileBuildOptions): Promis
     compile: {
       ...other,
       outfile: join(root, outfile),
+      // Most runs end before compiling their start-up code could pay.
+      jitPolicy: 8,
       // The program runs inside other people's projects, whose files must not configure it.
       autoloadDotenv: false,
       autoloadBunfig: false,

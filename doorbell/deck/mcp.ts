@@ -5,7 +5,7 @@ import { tool } from "../../tools/tool.ts";
 import { serve } from "../mcp/stdio.ts";
 import { callDeck, type Order } from "./client.ts";
 
-/** Codex gives up on a tool after a minute. */
+/** Some MCP clients give up on a call after a minute. */
 const maxWaitS = 50;
 
 const call = (verb: Order["verb"], input: object, { signal }: Request) =>
