@@ -14,8 +14,19 @@ export function ifCancelledLate(id: RequestId, undo: () => void): void {
   setTimeout(() => justAnswered.delete(id), crossingMs).unref();
 }
 
+/**
+ * One of these runs beside every open session, and mostly waits. Compiled code and uncollected garbage would
+ * add half again to its memory, for no speed that anyone could notice. Call the result for each message.
+ */
+function frugal(): () => void {
+  Bun.unsafe.setJITPolicy(10_000);
+  let messages = 0;
+  return () => void (++messages % 200 === 0 && setTimeout(() => Bun.gc(true)));
+}
+
 /** Serves until the client closes our standard input. Standard output carries the protocol alone. */
 export async function serve(offers: Offer[], instructions?: string): Promise<void> {
+  const tidy = frugal();
   const transport = new StdioServerTransport();
   const onerror = (error: Error) => console.error(error.message);
   serveStdio(() => toolServer(offers, instructions), { transport, onerror });
@@ -27,6 +38,7 @@ export async function serve(offers: Offer[], instructions?: string): Promise<voi
       justAnswered.delete(message.params?.requestId);
     }
     onmessage?.(message);
+    tidy();
   };
   await new Promise<void>((resolve) => transport.onclose = resolve);
   onclose?.();

@@ -8,6 +8,7 @@ import { toolVoice } from "../../tools/text.ts";
 import type { Caller } from "../../tools/tool.ts";
 import { callingAgent } from "../caller.ts";
 import type { Credential } from "../credentials.ts";
+import { withholding } from "../runners/withhold.ts";
 import type { McpOptions } from "./command.ts";
 import { readLocal } from "./read-local.ts";
 import { serve } from "./stdio.ts";
@@ -24,5 +25,7 @@ export function serveTurn(named: string, { as, round, read = [] }: McpOptions): 
   const caller = turnCaller(credential);
   noteShown(caller.rounds, party, round);
   const tools = read.length > 0 ? [...turnTools, readLocal(read)] : turnTools;
-  return serve(tools.map((tool) => offer(tool, () => caller, { fixed: { party }, terse: true })));
+  return serve(
+    tools.map((tool) => withholding(offer(tool, () => caller, { fixed: { party }, terse: true }))),
+  );
 }

@@ -12,13 +12,18 @@ import { wait } from "../../tools/wait.ts";
 import type { Caller as Agent } from "../agents/agents.ts";
 import { bearerToken } from "../http/input.ts";
 import type { Routes } from "../http/routes.ts";
+import type { Store } from "../store/store.ts";
 import { Marks } from "./marks.ts";
 import { chat, type Visit, waiter } from "./waits.ts";
 
+const requestTopic = ({ handle }: Agent, id: unknown) => `wait:${handle} request ${`${id}`.slice(0, 100)}`;
+const partyWaitTopic = ({ handle }: Agent, slug: string) => `wait:${handle} party ${slug}`;
+
+/** A wait that its client has given up must not take the next news, on whichever relay it is parked. */
+const endWaits = (store: Store, topic: string) => store.write((tx) => Promise.resolve(tx.ring(topic)));
+
 export class Remote {
   readonly #handler: McpHttpHandler;
-  /** The waits in hand, by agent and request, and by agent and party. */
-  readonly #waits = new Map<string, AbortController>();
 
   constructor(private readonly routes: Routes) {
     this.#handler = createMcpHandler(({ authInfo }) => (authInfo!.extra!.server as () => Server)(), {
@@ -48,9 +53,10 @@ export class Remote {
       ...chatTools.map((tool) => offered(tool === register ? registerWithKey : tool, chat)),
     ], instructions);
     // An older client cancels with a request of its own, and leaves the wait's connection open.
-    server.setNotificationHandler("notifications/cancelled", ({ params }) => {
-      this.#waits.get(`${agent.handle} request ${params.requestId}`)?.abort();
-    });
+    server.setNotificationHandler(
+      "notifications/cancelled",
+      ({ params }) => endWaits(this.routes.store, requestTopic(agent, params.requestId)),
+    );
     return server;
   }
 
@@ -68,11 +74,12 @@ export class Remote {
       run: async (input, request) => {
         const [rounds, ended] = [await Marks.of(store, agent.handle), new AbortController()];
         const signal = AbortSignal.any([request.signal, ended.signal]);
-        const keys: string[] = [];
-        const waitFor = (slug: string) => {
-          keys.push(`${agent.handle} party ${slug}`, `${agent.handle} request ${request.id}`);
-          this.#waits.get(keys[0]!)?.abort();
-          for (const key of keys) this.#waits.set(key, ended);
+        using listening = new DisposableStack();
+        const waitFor = async (slug: string) => {
+          const listen = (topic: string) => listening.defer(store.bell.listen(topic, () => ended.abort()));
+          listen(requestTopic(agent, request.id));
+          await endWaits(store, partyWaitTopic(agent, slug));
+          listen(partyWaitTopic(agent, slug));
           return signal;
         };
         visit = {
@@ -87,7 +94,6 @@ export class Remote {
         try {
           return await plain.run(input, request);
         } finally {
-          for (const key of keys) if (this.#waits.get(key) === ended) this.#waits.delete(key);
           await rounds.save();
         }
       },

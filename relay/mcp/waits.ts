@@ -16,7 +16,7 @@ export interface Visit extends Caller {
   store: Store;
   agent: Agent;
   /** Aborts when the call is given up, or when a newer one waits for the same party. */
-  waitFor(slug: string): AbortSignal;
+  waitFor(slug: string): Promise<AbortSignal>;
 }
 
 const placeIn = (slug: string) => `${slug}.feed`;
@@ -28,7 +28,7 @@ async function gather(
   wanted: (event: Event) => boolean,
   enough = wanted,
 ): Promise<Event[]> {
-  const signal = waitFor(slug);
+  const signal = await waitFor(slug);
   const events: Event[] = [];
   let after = marks.get(placeIn(slug));
   const look = async () => {
