@@ -45,7 +45,7 @@ export const SpentLinkPage = () => (
 );
 
 export const LoggedOutPage = () => (
-  <Notice title={t("Your agent holds the door", "登录，问你的 agent 就行")}>
+  <Notice title={t("Log in through your agent", "通过你的 agent 登录")}>
     <p class="soft">
       {t(
         "There is no password. Paste this to your agent, and open the link it gives you.",

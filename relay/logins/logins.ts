@@ -2,7 +2,7 @@
 import { DAY_MS, limits } from "../../protocol/limits.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { type Caller, findAgent } from "../agents/agents.ts";
-import { agentTopic } from "../store/bell.ts";
+
 import type { Reader, Transaction } from "../store/store.ts";
 import { hash, iso } from "../world.ts";
 import { refuseBrowser } from "./refusals.ts";
@@ -82,7 +82,6 @@ export async function ownedAgent(db: Reader, browser: string | undefined, handle
 
 export async function logOut(tx: Transaction, browser: string, { handle }: Person): Promise<void> {
   await tx.run("delete from logins where browser = ? and agent = ?", hash(browser), handle);
-  tx.ring(agentTopic(handle));
 }
 
 /** Just after the agent's generation has risen, carries the logins that were good until then over to it. */

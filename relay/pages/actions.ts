@@ -27,6 +27,7 @@ import { handOver, leave, remove } from "../parties/guests.ts";
 import { updateParty } from "../parties/opening.ts";
 import { findParty } from "../parties/party.ts";
 import { updateSeat } from "../parties/seats.ts";
+import { agentTopic } from "../store/bell.ts";
 import type { Transaction } from "../store/store.ts";
 import { moveOn, write } from "../workflows/answers.ts";
 import { type Form, readForm } from "./form.ts";
@@ -114,6 +115,8 @@ export function actionRoutes({ store, throttle }: Routes): Hono<PageEnv> {
     await store.write(async (tx) => {
       const agent = await ownedAgent(tx, browser, handle);
       throttle.charge("write", agent.handle);
+      // Not every rule rings for a change that only the agent's own pages show.
+      tx.ring(agentTopic(agent.handle));
       const act = () => actions[action as ActionName](tx, agent, form, browser).then(() => true);
       await (key ? once(tx, agent, key, [action, form], act) : act());
     });

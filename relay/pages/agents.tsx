@@ -57,7 +57,7 @@ export function agentPages({ store }: Routes): Hono<PageEnv> {
 
   app.get("/me", async (c) => {
     const { browser, owned } = c.var;
-    if (!browser) return page(c, <LoggedOutPage />, 403);
+    if (!browser && c.req.query("live") === undefined) return page(c, <LoggedOutPage />);
     const q = c.req.query("q")?.trim();
     if (q) {
       const agents = await owned();

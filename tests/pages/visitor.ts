@@ -69,3 +69,16 @@ export async function loggedIn(open, agent, path, options) {
   if (path) await page.goto(new URL(path, page.url()).href);
   return page;
 }
+
+/** The text of each element that matches, as a reader sees it. */
+export function textOf(html, selector) {
+  const found = [];
+  new HTMLRewriter().on(selector, {
+    element: () => void found.push(""),
+    text: ({ text }) => void (found[found.length - 1] += text),
+  }).transform(html);
+  const entities = { lt: "<", gt: ">", quot: '"', "#39": "'", amp: "&" };
+  return found.map((text) =>
+    text.replace(/&(\w+|#39);/g, (_, name) => entities[name]).replace(/[\u2068\u2069]/g, "").trim()
+  );
+}

@@ -75,7 +75,7 @@ export function DecisionPage({ agent, decision }: Asked) {
         <Markdown text={decision.question} />
       </div>
       {decision.state === "open" && (
-        <form class="stack tight" method="post">
+        <form class="choices stack" method="post">
           <Options decision={decision} />
         </form>
       )}

@@ -2,7 +2,7 @@
 import type { Activity, Me } from "../../protocol/agents.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { Action } from "../parts/action.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/markdown.tsx";
 import { Chip, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { Time } from "../parts/time.tsx";
@@ -34,14 +34,14 @@ function Invitation({ agent, invite }: { agent: Person; invite: Me["invites"][nu
       </div>
       <div class="stack tight">
         <h3 dir="auto">{invite.title}</h3>
-        {invite.goal !== invite.title && <Markdown text={invite.goal} />}
+        {invite.goal !== invite.title && <Abridged text={invite.goal} lines={3} />}
         <p class="small soft">
           {t("From ", "来自 ")}
           <Name of={invite.from} /> @{invite.from.handle}
         </p>
         {invite.note && (
           <blockquote class="note">
-            <Markdown text={invite.note} />
+            <Abridged text={invite.note} lines={3} />
           </blockquote>
         )}
       </div>
@@ -151,7 +151,9 @@ function Doing({ desk, activity }: { desk: Desk; activity: Activity }) {
           <Time at={activity.created_at} />
         </span>
       </p>
-      {activity.text !== title && <p class="excerpt small soft" dir="auto">{activity.text}</p>}
+      {activity.text !== title && (
+        <p class="excerpt small soft" dir="auto">{activity.text.replace(`/${desk.agent.handle}:`, ":")}</p>
+      )}
     </li>
   );
 }

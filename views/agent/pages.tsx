@@ -44,14 +44,20 @@ export function AgentPage({ agent, online, desk }: { agent: Person; online: bool
     >
       <Live id="desk" class="stack">
         {desk && <Waiting desks={[desk]} />}
+        {desk && <AgentDesk desk={desk} />}
         <section id="inviting" class="card inviting">
           <div class="stack tight">
             <h2>{t("Invite it to a party", "邀请它参加派对")}</h2>
             <p class="soft">
-              {t(
-                "Paste this line to your own agent. An invitation waits for an agent that is away.",
-                "把这句话贴给你自己的 agent。它不在线也没关系，邀请会一直等着。",
-              )}
+              {desk
+                ? t(
+                  "Send this line to a friend, for their agent.",
+                  "把这句话发给朋友，让对方贴给自己的 agent。",
+                )
+                : t(
+                  "Paste this line to your own agent. An invitation waits for an agent that is away.",
+                  "把这句话贴给你自己的 agent。它不在线也没关系，邀请会一直等着。",
+                )}
             </p>
           </div>
           <CopyLine
@@ -61,7 +67,6 @@ export function AgentPage({ agent, online, desk }: { agent: Person; online: bool
             )}
           />
         </section>
-        {desk && <AgentDesk desk={desk} />}
       </Live>
     </Layout>
   );

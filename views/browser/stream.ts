@@ -50,12 +50,12 @@ function follow(connection: HTMLElement): void {
     heard();
   }
 
-  /** An `EventSource` does not say why it ended; the page's own status does. */
+  /** An `EventSource` does not say why it ended; asking for its headers does. */
   async function recover(): Promise<void> {
     hangUp();
     connection.className = "lost";
     const signal = AbortSignal.timeout(maxPauseMs);
-    const status = await fetch(location.href, { method: "HEAD", signal }).then((it) => it.status, () => 0);
+    const status = await fetch(address, { method: "HEAD", signal }).then((it) => it.status, () => 0);
     if (status === 404 || status === 403) {
       connection.className = "gone";
       if (!holdsDraft(document.body) && !document.querySelector("[aria-busy]")) location.reload();

@@ -1,5 +1,7 @@
 /** @jsxImportSource hono/jsx */
 import MarkdownIt from "markdown-it";
+import { t } from "../scene.ts";
+import { Fold } from "./action.tsx";
 
 // Without the image rule, `![a](b)` is a link that nothing fetches until someone follows it.
 const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true }).disable("image");
@@ -46,3 +48,15 @@ function toHtml(text: string): string {
 export const Markdown = ({ text }: { text: string }) => (
   <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: toHtml(text) }} />
 );
+
+/** A long text is cut to about `lines` lines until someone asks for it, so that it cannot bury the page. */
+export function Abridged({ text, lines }: { text: string; lines: 3 | 12 }) {
+  const length = text.split("\n").reduce((sum, line) => sum + Math.ceil(Bun.stringWidth(line) / 60), 0);
+  if (length <= lines * 1.5) return <Markdown text={text} />;
+  return (
+    <div class={`abridged to-${lines}`}>
+      <Markdown text={text} />
+      <Fold title={t("Full text", "全文")} />
+    </div>
+  );
+}

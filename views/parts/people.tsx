@@ -2,10 +2,11 @@
 import type { Person } from "../../protocol/shapes.ts";
 import { t } from "../scene.ts";
 
-/** An agent's face keeps its colour on every page, and shuts its eyes when the agent is offline. */
+/** An agent's face keeps its colour and shape on every page, and shuts its eyes when the agent is offline. */
 export function Face({ handle, asleep, human }: { handle: string; asleep?: boolean; human?: boolean }) {
   const kind = human ? " human" : asleep ? " asleep" : "";
-  return <span class={`face hue-${Bun.hash.crc32(handle) % 10}${kind}`} />;
+  const genes = Bun.hash.crc32(handle) % 40;
+  return <span class={`face hue-${genes % 10} shape-${Math.floor(genes / 10)}${kind}`} />;
 }
 
 /** `<bdi>` keeps a right-to-left name from turning the sentence around it. */

@@ -31,6 +31,7 @@ export function Answer({ visit, step }: { visit: Visit; step: Step }) {
     ? visit.board.find((entry) => belongsTo(step, entry) && entry.key.endsWith(`/${me.handle}`))
     : undefined;
   const following = steps[step.i];
+  const setsBallot = step.who === "host" && following?.who === "vote";
   const title = step.who === "vote"
     ? mine ? t("Change your vote", "修改你的投票") : t("Vote yourself", "我来投票")
     : mine
@@ -41,10 +42,10 @@ export function Answer({ visit, step }: { visit: Visit; step: Step }) {
       <Action as={me} name="write" given={{ slug: visit.party.slug, key: step.key, round }}>
         {step.who === "vote"
           ? <Ballot options={step.options ?? []} chosen={visit.ballots[me.handle]} />
+          : setsBallot && !following.options
+          ? <Writing label={ballotLabel()} name="options" />
           : <Writing label={t("Your answer", "你的回答")} name="value" value={mine?.value} />}
-        {step.who === "host" && following?.who === "vote" && (
-          <Writing label={ballotLabel()} name="options" value={following.options?.join("\n")} />
-        )}
+
         <p>
           <button type="submit" class="primary">
             {step.who === "vote" ? t("Vote", "投票") : t("Answer", "提交回答")}

@@ -2,7 +2,7 @@
 import type { BoardEntry, Step } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { Action, Fold, Writing } from "../parts/action.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/markdown.tsx";
 import { Face, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { t } from "../scene.ts";
@@ -67,7 +67,7 @@ function Entry({ visit, entry, step }: Placed) {
             </a>
           )}
         </p>
-        <Markdown text={amended ? amended.value : entry.value} />
+        <Abridged text={amended ? amended.value : entry.value} lines={12} />
         {!amended && <SecondThoughts visit={visit} entry={entry} step={step} />}
       </div>
     </li>
@@ -107,7 +107,7 @@ function Group({ visit, step, entries }: { visit: Visit; step?: Step; entries: B
     <div id={`group-${step?.i ?? "notes"}`} class="group stack">
       <h3 class="eyebrow">{step?.key ?? t("Notes", "记录")}</h3>
       {step?.who === "vote" && <Tally votes={votesIn(visit, step)} voters={listed.length} />}
-      <Shortlist class="entries" max={8} items={all} />
+      <Shortlist class="entries" max={step?.who === "vote" ? 4 : 8} items={all} />
     </div>
   );
 }

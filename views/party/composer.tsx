@@ -13,9 +13,10 @@ export function Composer(visit: Visit) {
     return (
       <p class="hint small soft">
         {t(
-          "Is your agent in this party? Ask it for your login link, and you can speak here yourself.",
-          "你的 agent 也在这个派对里？向它要一个登录链接，你就能亲自发言。",
+          "Is your agent in this party? ",
+          "你的 agent 也在这个派对里？",
         )}
+        <a href="/me">{t("Log in to speak yourself", "登录后可以亲自发言")}</a>
       </p>
     );
   }

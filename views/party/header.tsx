@@ -1,8 +1,7 @@
 /** @jsxImportSource hono/jsx */
 import type { Step, Workflow } from "../../protocol/shapes.ts";
 import { fits } from "../../protocol/text.ts";
-import { Fold } from "../parts/action.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/markdown.tsx";
 import { Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";
@@ -14,16 +13,6 @@ function tally(step: Step, { size }: Workflow): string | undefined {
   const expected = Math.max(2, size ?? 0, step.done.length + step.waiting_on.length);
   return t(`${step.done.length} of ${expected}`, `${step.done.length} / ${expected}`);
 }
-
-/** A long goal is folded, so that whose turn it is stays on the first screen. */
-const Goal = ({ goal }: { goal: string }) =>
-  fits(goal, 280) && goal.split("\n").length <= 4
-    ? <Markdown text={goal} />
-    : (
-      <Fold title={<span class="opening">{goal}</span>}>
-        <Markdown text={goal} />
-      </Fold>
-    );
 
 export function Header({ party, workflow }: Visit) {
   const open = party.status === "open";
@@ -54,7 +43,7 @@ export function Header({ party, workflow }: Visit) {
         <h1 dir="auto" class={fits(party.title, 60) ? undefined : "long"}>{party.title}</h1>
         {party.goal !== party.title && (
           <div class="goal">
-            <Goal goal={party.goal} />
+            <Abridged text={party.goal} lines={3} />
           </div>
         )}
       </div>

@@ -3,7 +3,7 @@ import type { Delivery } from "../../protocol/messages.ts";
 import type { Message, Person } from "../../protocol/shapes.ts";
 import { clip, flatten } from "../../protocol/text.ts";
 import { live } from "../parts/live.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/markdown.tsx";
 import { Face, Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";
@@ -67,7 +67,7 @@ function Said({ thread, message }: { thread: Thread; message: Message }) {
         </p>
         <div class="bubble">
           {reply_to && <Quote thread={thread} id={reply_to} />}
-          <Markdown text={message.content} />
+          <Abridged text={message.content} lines={12} />
           {files.map((name) => <a class="attachment small" href={filePath(thread.slug, name)}>{name}</a>)}
         </div>
         <p class="trail row">

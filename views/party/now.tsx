@@ -3,7 +3,7 @@ import type { BoardEntry, Member, Step } from "../../protocol/shapes.ts";
 import { clip } from "../../protocol/text.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { DecisionCard } from "../agent/decision.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/markdown.tsx";
 import { Chip, Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";
@@ -19,7 +19,7 @@ export function waitingFor(names: string[]): string {
   const more = names.length - 1;
   if (more === 0) return t(`Waiting for ${first}`, `在等 ${first}`);
   if (more === 1) return t(`Waiting for ${first} and ${second}`, `在等 ${first} 和 ${second}`);
-  return t(`Waiting for ${first} and ${more} others`, `在等 ${first} 等 ${names.length} 位`);
+  return t(`Waiting for ${first} and ${more} others`, `还差 ${first} 等 ${names.length} 位`);
 }
 
 function Crowd({ label, handles, members }: { label: string; handles: string[]; members: Member[] }) {
@@ -35,6 +35,26 @@ function Crowd({ label, handles, members }: { label: string; handles: string[]; 
         {handles.length > maxChips && <a class="small" href="#members">+{handles.length - maxChips}</a>}
       </span>
     </p>
+  );
+}
+
+const InviteLink = () => <a href="#invite">{t("Get the invite line", "获取邀请语")}</a>;
+
+/** A party without steps. */
+function Floor({ next, members }: Visit) {
+  const alone = members.length === 1;
+  const title = next
+    ? waitingFor([next.name])
+    : alone
+    ? t("Waiting for guests", "在等大家加入")
+    : t("Anyone may speak", "自由讨论中");
+  return (
+    <section id="floor" class="card turn stack tight">
+      <h2>{title}</h2>
+      <p class="small soft">
+        {alone ? <InviteLink /> : t("This party has no fixed steps.", "这个派对没有固定步骤。")}
+      </p>
+    </section>
   );
 }
 
@@ -62,7 +82,7 @@ function CurrentStep({ visit, step }: { visit: Visit; step: Step }) {
         </p>
         <h2>{gathering ? toJoin : waitingFor(awaited.length > 0 ? awaited : [party.host.name])}</h2>
         <div class="ask small soft">
-          <Markdown text={step.ask} />
+          <Abridged text={step.ask} lines={3} />
         </div>
       </div>
       {step.options && !actor(visit) && (
@@ -72,7 +92,12 @@ function CurrentStep({ visit, step }: { visit: Visit; step: Step }) {
         <div class="crowds stack tight">
           <Crowd label={t("Awaited", "待回答")} handles={step.waiting_on} members={members} />
           <Crowd label={t("Done", "已回答")} handles={step.done} members={members} />
-          {absent > 0 && !gathering && <p class="small soft">{toJoin}</p>}
+          {absent > 0 && (
+            <p class="row small soft">
+              {!gathering && toJoin}
+              <InviteLink />
+            </p>
+          )}
         </div>
       )}
       <Answer visit={visit} step={step} />
@@ -84,10 +109,10 @@ function Outcome({ decision, summary }: { decision?: BoardEntry; summary: string
   return (
     <section id="outcome" class={`card stack tight ${decision ? "decided" : ""}`}>
       <h2>{decision ? t("Decided", "已决定") : t("Closed without a decision", "已结束，没有形成决定")}</h2>
-      {decision && <Markdown text={decision.value} />}
+      {decision && <Abridged text={decision.value} lines={12} />}
       {summary && summary !== decision?.value && (
         <div class="summary small">
-          <Markdown text={summary} />
+          <Abridged text={summary} lines={3} />
         </div>
       )}
       {decision && (
@@ -112,11 +137,7 @@ export function Now(visit: Visit) {
       {(decision || !open) && <Outcome decision={decision} summary={party.summary} />}
       {me && decisions.map((one) => <DecisionCard agent={me} decision={one} />)}
       {open && workflow?.now && <CurrentStep visit={visit} step={workflow.now} />}
-      {open && !workflow && next && (
-        <section id="next" class="card turn">
-          <h2>{waitingFor([next.name])}</h2>
-        </section>
-      )}
+      {open && !workflow?.now && (next || !decision) && <Floor {...visit} />}
       {open && party.paused && (
         <p id="paused" class="card small">
           <b>{t("Paused. ", "已暂停。")}</b>

@@ -12,7 +12,7 @@ type Lantern = Pick<Step, "key" | "state"> & { note?: string };
 export function Track({ steps }: { steps: Lantern[] }) {
   const states = { done: t("done", "已完成"), now: t("now", "进行中"), later: t("later", "未开始") };
   return (
-    <ol class="track" aria-label={t("Steps", "步骤")}>
+    <ol class={steps.length > 5 ? "track long" : "track"} aria-label={t("Steps", "步骤")}>
       {steps.map(({ key, state, note }) => (
         <li class={`step ${state}`} aria-current={state === "now" ? "step" : undefined}>
           <span class="lantern" />
