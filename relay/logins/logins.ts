@@ -25,14 +25,17 @@ export async function holderOf(db: Reader, grant: Grant | undefined): Promise<Ca
   return { ...agent, via: "browser" };
 }
 
-/** `landing` is the path to which the browser goes next. */
+/**
+ * `landing` is the path to which the browser goes next. A caller's `generation` is the one read with its token,
+ * so that a token which is being rotated away cannot make a link that outlives it.
+ */
 export async function loginLink(
   tx: Transaction,
-  { handle }: Pick<Person, "handle">,
+  { handle, generation }: { handle: string; generation?: number },
   { lastsMs = limits.loginLinkMs, landing = `/a/${handle}` }: { lastsMs?: number; landing?: string } = {},
 ) {
   const secret = tx.world.random(secretLength);
-  const { generation } = (await findAgent(tx, handle))!;
+  generation ??= (await findAgent(tx, handle))!.generation;
   await tx.run(
     "insert into login_links (secret, agent, generation, landing, due_at) values (?, ?, ?, ?, ?)",
     ...[hash(secret), handle, generation, landing, tx.now + lastsMs],

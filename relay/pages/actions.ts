@@ -31,7 +31,7 @@ import { agentTopic } from "../store/bell.ts";
 import type { Transaction } from "../store/store.ts";
 import { moveOn, write } from "../workflows/answers.ts";
 import { type Form, readForm } from "./form.ts";
-import { type PageEnv, sentByScript } from "./page.ts";
+import { type PageContext, type PageEnv, sentByScript } from "./page.ts";
 
 type Action = (tx: Transaction, agent: Caller, form: Form, browser: string) => Promise<unknown>;
 
@@ -106,15 +106,22 @@ const departures: string[] = ["leave", "deleteParty", "deleteMe", "logOut"] sati
 export function actionRoutes({ store, throttle }: Routes): Hono<PageEnv> {
   const app = new Hono<PageEnv>();
 
+  /** Outside the command, which may be run twice. */
+  async function writer(c: PageContext, handle: string): Promise<Caller> {
+    const agent = await store.read((db) => ownedAgent(db, c.var.browser, handle));
+    throttle.charge("write", agent.handle);
+    return agent;
+  }
+
   app.post("/a/:handle/:action", limitBody, async (c) => {
     const { handle, action } = c.req.param();
     if (!Object.hasOwn(actions, action)) throw refuse.NO_SUCH_ROUTE();
     const { browser = "" } = c.var;
     const form = await readForm(c);
     const key = action !== "deleteMe" && c.req.header("idempotency-key");
+    await writer(c, handle);
     await store.write(async (tx) => {
       const agent = await ownedAgent(tx, browser, handle);
-      throttle.charge("write", agent.handle);
       // Not every rule rings for a change that only the agent's own pages show.
       tx.ring(agentTopic(agent.handle));
       const act = () => actions[action as ActionName](tx, agent, form, browser).then(() => true);
@@ -131,9 +138,7 @@ export function actionRoutes({ store, throttle }: Routes): Hono<PageEnv> {
 
   app.put("/a/:handle/files/:slug/:name", async (c) => {
     const { handle, slug, name } = c.req.param();
-    const agent = await store.read((db) => ownedAgent(db, c.var.browser, handle));
-    throttle.charge("write", agent.handle);
-    return c.json(await upload(store, agent, { slug, name }, c.req.raw));
+    return c.json(await upload(store, await writer(c, handle), { slug, name }, c.req.raw));
   });
   return app;
 }

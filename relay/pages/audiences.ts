@@ -1,6 +1,8 @@
 import { refuse } from "../../protocol/errors.ts";
 import { SECOND_MS } from "../../protocol/limits.ts";
+import { Refusal } from "../../protocol/refusal.ts";
 import type { Parts } from "../../views/scene.ts";
+import { log, traceOf } from "../log.ts";
 import type { Bell } from "../store/bell.ts";
 import { Drawing } from "./drawing.ts";
 
@@ -71,9 +73,11 @@ class Audience {
     this.#secondLook = setTimeout(() => this.#refresh(), secondLookMs);
   }
 
-  /** A browser whose stream has ended asks for the page itself, which reports the failure. */
+  /** A browser whose stream has ended asks again, and then hears the refusal. */
   #refresh(): Promise<unknown> {
-    return this.redraw().catch(() => {});
+    return this.redraw().catch((error) =>
+      error instanceof Refusal || log("error", "A live page failed", traceOf(error))
+    );
   }
 
   #announce(drawing: Drawing | undefined): void {

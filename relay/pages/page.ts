@@ -35,7 +35,7 @@ export const sentByScript = (c: Context): boolean => c.req.header("accept") === 
 interface LivePage {
   /** It is drawn again when one of these is rung. */
   topics: string[];
-  /** Checks access each time, and refuses by throwing. */
+  /** Checks access each time, and refuses by throwing. It outlasts the route, so it cannot read `c.req.param`. */
   draw: () => Promise<JSX.Element>;
   /** What of the query makes a difference, if not all of it. Pages that agree on it share their drawings. */
   variant?: string;

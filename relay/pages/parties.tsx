@@ -23,12 +23,19 @@ import { partyTopic } from "../store/bell.ts";
 import type { Reader } from "../store/store.ts";
 import { livePage, page, type PageContext, type PageEnv } from "./page.ts";
 
+/** Taken from the request at once: a stream outlasts its route, and with it the route's parameters. */
+const knockOf = (c: PageContext) => ({
+  slug: plainName(c.req.param("slug")!.replaceAll("\0", "")),
+  browser: c.var.browser,
+  as: c.req.query("as"),
+});
+type Knock = ReturnType<typeof knockOf>;
+
 /** The party, and the browser's agents in it: first the one that `?as=` names, or else the host. */
-async function enter(db: Reader, c: PageContext) {
-  const slug = plainName(c.req.param("slug")!.replaceAll("\0", ""));
-  const owned = await agentsOf(db, c.var.browser);
+async function enter(db: Reader, { slug, browser, as }: Knock) {
+  const owned = await agentsOf(db, browser);
   const found = owned.length > 0 ? await findParty(db, slug) : undefined;
-  const rank = (handle: string) => handle === c.req.query("as") ? 0 : handle === found?.host ? 1 : 2;
+  const rank = (handle: string) => handle === as ? 0 : handle === found?.host ? 1 : 2;
   const own = owned.filter(({ handle }) => found && seatOf(found, handle))
     .sort((a, b) => rank(a.handle) - rank(b.handle));
   const viewer = own[0] ?? null;
@@ -38,8 +45,8 @@ async function enter(db: Reader, c: PageContext) {
 const deliveriesFor = (db: Reader, party: Party, messages: Message[]) =>
   deliveriesOf(db, party, messages[0]?.id ?? 0, messages.at(-1)?.id ?? 0);
 
-async function visitOf(db: Reader, c: PageContext): Promise<Visit> {
-  const { party, viewer, own } = await enter(db, c);
+async function visitOf(db: Reader, knock: Knock): Promise<Visit> {
+  const { party, viewer, own } = await enter(db, knock);
   const view = await viewOf(db, party, viewer);
   const decisions = viewer ? await openDecisionsOf(db, viewer) : [];
   return {
@@ -56,7 +63,7 @@ async function visitOf(db: Reader, c: PageContext): Promise<Visit> {
 
 export function partyPages({ store }: Routes): Hono<PageEnv> {
   const app = new Hono<PageEnv>().basePath("/p/:slug");
-  const entered = (c: PageContext) => store.read((db) => enter(db, c));
+  const entered = (c: PageContext) => store.read((db) => enter(db, knockOf(c)));
 
   app.use(async (c, next) => {
     await next();
@@ -65,6 +72,7 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
 
   app.get("/", async (c) => {
     const { party, own } = await entered(c);
+    const knock = { ...knockOf(c), slug: party.slug };
     c.header(
       "link",
       `</api/parties/${party.slug}>; rel="alternate"; type="application/json", </skill.md>; rel="help"`,
@@ -72,13 +80,13 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
     return livePage(c, {
       topics: [partyTopic(party.slug)],
       variant: own[0]?.handle ?? "",
-      draw: async () => <PartyPage {...await store.read((db) => visitOf(db, c))} />,
+      draw: async () => <PartyPage {...await store.read((db) => visitOf(db, knock))} />,
     });
   });
 
   app.get("/messages", (c) =>
     store.read(async (db) => {
-      const { party } = await enter(db, c);
+      const { party } = await enter(db, knockOf(c));
       const { before } = parse(api.messages.input, { before: c.req.query("before") || undefined });
       const { messages } = await pageOf(db, party, { before, limit: limits.partyMessages });
       const thread = { ...party, messages, deliveries: await deliveriesFor(db, party, messages) };
@@ -86,7 +94,7 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
     }));
 
   app.get("/invite.svg", async (c) => {
-    const lines = await store.read(async (db) => inviteLines(db, (await enter(db, c)).party));
+    const lines = await store.read(async (db) => inviteLines(db, (await enter(db, knockOf(c))).party));
     const line = c.var.language === "zh" ? lines.invite : lines.invite_en;
     return c.body(renderSVG(line, { border: 4 }), 200, { "content-type": "image/svg+xml" });
   });

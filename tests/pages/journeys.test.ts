@@ -30,7 +30,10 @@ browserTest("a guest's human follows a private meetup from login to leaving", as
     private: true,
   });
   const page = await loggedIn(open, ben, `/p/${slug}`);
+  await page.locator("#connection.live").waitFor({ state: "attached" });
   await page.evaluate(() => globalThis.neverReloaded = true);
+  let reconnections = 0;
+  page.on("request", (request) => reconnections += request.url().includes("live="));
   await sees(page, "#step h2", /Ann.* and 2 others/);
 
   // The party advances while its human is in the middle of a word.
@@ -63,6 +66,8 @@ browserTest("a guest's human follows a private meetup from login to leaving", as
   await press(page, "Fine");
   expect((await ben.news()).at(-1))
     .toMatchObject({ type: "decision_answered", payload: { decision: { answer: "Fine", via: "browser" } } });
+
+  expect(reconnections).toBe(0);
 
   // Offline, a message is refused and kept; back online, the page has all that it missed.
   await page.context().setOffline(true);

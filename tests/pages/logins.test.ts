@@ -6,7 +6,7 @@ import { refused, testRelay } from "../support/relay.ts";
 import { pathOf, visitor } from "./visitor.ts";
 
 const linkOf = async (agent) => pathOf((await agent.webSession()).login_url);
-const isIn = async (browser) => (await browser.get("/me")).status === 200;
+const isIn = async (browser) => (await browser.get("/me")).text.includes("Log out");
 
 test("a preview spends nothing; the person can still log in, once", async () => {
   await using relay = await testRelay();

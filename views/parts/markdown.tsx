@@ -1,5 +1,6 @@
 /** @jsxImportSource hono/jsx */
 import MarkdownIt from "markdown-it";
+import { hasHan } from "../../protocol/text.ts";
 import { t } from "../scene.ts";
 import { Fold } from "./action.tsx";
 
@@ -10,6 +11,16 @@ const { rules } = markdown.renderer;
 // `notes.md` and `run.sh` are files far more often than sites.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
+
+// CommonMark wants a space after `**周三：**`, which Chinese never has.
+markdown.inline.State = class extends markdown.inline.State {
+  override scanDelims(start: number, canSplitWord: boolean) {
+    const run = super.scanDelims(start, canSplitWord);
+    const [before = " ", after = " "] = [this.src[start - 1], this.src[start + run.length]];
+    if (!canSplitWord || !hasHan(before + after)) return run;
+    return { ...run, can_open: /\S/.test(after), can_close: /\S/.test(before) };
+  }
+};
 
 rules.link_open = (tokens, i, options, _env, renderer) => {
   tokens[i]!.attrSet("rel", "nofollow noreferrer ugc");

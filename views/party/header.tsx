@@ -1,6 +1,6 @@
 /** @jsxImportSource hono/jsx */
 import type { Step, Workflow } from "../../protocol/shapes.ts";
-import { fits } from "../../protocol/text.ts";
+import { clip, fits, flatten } from "../../protocol/text.ts";
 import { Abridged } from "../parts/markdown.tsx";
 import { Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
@@ -16,6 +16,9 @@ function tally(step: Step, { size }: Workflow): string | undefined {
 
 export function Header({ party, workflow }: Visit) {
   const open = party.status === "open";
+  // A party that was given no title has the start of its goal for one, which need not be said twice.
+  const goal = flatten(party.goal);
+  const title = fits(goal, 140) && party.title === clip(goal, 60) ? goal : party.title;
   const nextAt = open && party.schedule?.next_at;
   const steps = workflow?.steps.map((step) =>
     // A party that was closed early has no current step.
@@ -40,8 +43,8 @@ export function Header({ party, workflow }: Visit) {
             <Name of={party.host} />
           </span>
         </p>
-        <h1 dir="auto" class={fits(party.title, 60) ? undefined : "long"}>{party.title}</h1>
-        {party.goal !== party.title && (
+        <h1 dir="auto" class={fits(title, 60) ? undefined : "long"}>{title}</h1>
+        {party.goal.trim() !== title && (
           <div class="goal">
             <Abridged text={party.goal} lines={3} />
           </div>
