@@ -39,7 +39,10 @@ function lock(path: string): Database | undefined {
 }
 
 function surroundings(home: string): Surroundings {
+  // Whatever it does is logged, and it is mostly idle. Once it is quiet again, it gives back what the work took.
+  const quiet = setTimeout(() => Bun.gc(true), 5 * SECOND_MS).unref();
   const log = (text: string) => {
+    quiet.refresh();
     const line = `${new Date().toISOString()} ${flatten(text)}`;
     console.log(line);
     appendLog(join(home, "logs", "doorbell.log"), `${line}\n`);
@@ -56,6 +59,8 @@ export async function runDaemon(home: string, { forCaller = false } = {}): Promi
   using held = lock(lockPath);
   if (!held) return false;
 
+  // It does too little to earn back the memory that compiled code takes.
+  Bun.unsafe.setJITPolicy(1000);
   const machine = new Machine(home, surroundings(home));
   const { log } = machine.outside;
   const sources: Source[] = [new Parties(machine), new Deck(machine)];
