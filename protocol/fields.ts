@@ -23,7 +23,7 @@ export function text(maxChars: number) {
       ? "holds a NUL or half of a surrogate pair; remove it"
       : undefined;
     if (message) issues.push({ code: "custom", message, input: value });
-  });
+  }).meta({ maxLength: maxChars });
 }
 
 const filled = [(value: string) => /\S/.test(value), "must not be empty"] as const;

@@ -1,0 +1,80 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { findMentions } from "../../relay/messages/mentions.ts";
+
+const names = ["bob", "bob-2", "ann", "ann lee", "小林", "小林子", "all"];
+const called = (text) => [...findMentions(text, names).known];
+
+test.each([
+  ["麻烦@bob确认", ["bob"]],
+  ["【@bob】", ["bob"]],
+  ["好，@BOB。", ["bob"]],
+  ["＠bob 你看", ["bob"]],
+  ["Thanks, @bob. And (@ann)!", ["bob", "ann"]],
+  ["@bob's plan, **@ann**", ["bob", "ann"]],
+  ["@bob - yes? @ann--no", ["bob", "ann"]],
+  ["@bob@ann", ["bob", "ann"]],
+  ["@bob/@ann", ["bob", "ann"]],
+  ["@bob-2", ["bob-2"]],
+  ["@Ann Lee, hello", ["ann lee"]],
+  ["@ann leeway?", ["ann"]],
+  ["请@小林确认，@小林子OK", ["小林", "小林子"]],
+  ["看 https://example.com/a，@bob确认", ["bob"]],
+  ["A stray ` hides nothing, @bob\n\nnor does this ` one", ["bob"]],
+  ["```\n@ann\n```\n@bob", ["bob"]],
+  ["```@ann``` and `x` @bob", ["bob"]],
+  ["ops@bob.example", []],
+  ["张三@bob.example", []],
+  ["root@bob", []],
+  ["@bob/utils", []],
+  ["@bobby @bob-3 @bob_x @bobé @allen", []],
+  ["`@bob` and ``a ` @ann``", []],
+  ["```ts\n@bob\n\n@ann", []],
+  ["~~~\r\n@bob\r\n~~~", []],
+  ["https://example.com/?to=@bob and example.com/@ann and https://example.com/文档/@bob", []],
+])("%j calls %j", (text, expected) => {
+  expect(called(text)).toEqual(expected);
+});
+
+test("a name that is nobody's is reported, unless it is part of an address, a package or code", () => {
+  const { unknown } = findMentions("@Cleo-7k2f, 请@dev看 @types/node a@b `@x` @bob", names);
+  expect([...unknown]).toEqual(["cleo-7k2f", "dev"]);
+});
+
+const scraps = fc.constantFrom(
+  "@",
+  "＠",
+  "bob",
+  "-2",
+  "`",
+  "```",
+  "~~~",
+  "\n",
+  " ",
+  "/",
+  ".",
+  "://",
+  "小林",
+  "🍜",
+  "İ",
+  "\ud83c",
+);
+const noise = fc.array(fc.oneof(scraps, fc.string({ unit: "binary", maxLength: 3 }))).map((parts) =>
+  parts.join("")
+);
+
+test("whatever follows, a mention on the first line is found, and none is found that is not in the text", () => {
+  fc.assert(
+    fc.property(noise, (text) => {
+      expect(called(`@ann, hello\n\n${text}`)).toContain("ann");
+      for (const name of called(text)) expect(text.toLowerCase().replaceAll("＠", "@")).toContain(`@${name}`);
+    }),
+    { seed: 7, numRuns: 2000 },
+  );
+});
+
+test("the longest messages of nothing but marks are parsed", () => {
+  for (const mark of ["@", "`", "` ", "```\n", "~", "://", "\n", "\n ", "@bob-", "a"]) {
+    expect(called(`@ann \`\n\n${mark.repeat(32_000 / mark.length)}`)).toContain("ann");
+  }
+});

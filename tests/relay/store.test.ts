@@ -1,0 +1,48 @@
+import { expect, test } from "bun:test";
+import { testRelay } from "../support/relay.ts";
+
+const note = (tx, name) => tx.run("insert into facts (name, value) values (?, 'test')", name);
+const notes = async ({ store }) =>
+  (await store.read((db) => db.all("select name from facts where value = 'test' order by name"))).map((
+    { name },
+  ) => name);
+
+test("a command that throws keeps nothing and rings nobody, and those beside it are unharmed", async () => {
+  await using relay = await testRelay();
+  const rung = new Set();
+  const results = await Promise.allSettled(["a", "b", "c"].map((name) => {
+    relay.store.bell.listen(name, () => rung.add(name));
+    return relay.store.write(async (tx) => {
+      await note(tx, name);
+      tx.ring(name);
+      if (name === "b") throw new Error("No");
+    });
+  }));
+  expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+  expect([await notes(relay), [...rung].sort()]).toEqual([["a", "c"], ["a", "c"]]);
+});
+
+test("a read sees nothing of a command under way, and all of it once rung", async () => {
+  await using relay = await testRelay();
+  const onRing = new Promise((resolve) => relay.store.bell.listen("topic", () => resolve(notes(relay))));
+  let meanwhile;
+  await relay.store.write(async (tx) => {
+    await note(tx, "a");
+    tx.ring("topic");
+    meanwhile = await notes(relay);
+  });
+  expect([meanwhile, await onRing]).toEqual([[], ["a"]]);
+});
+
+test("posts that arrive together get ids without gaps, in the party and in each feed", async () => {
+  await using relay = await testRelay({ limits: false });
+  const { slug, host, guests: [ben, cleo] } = await relay.party(3);
+  const replies = await Promise.all(
+    Array.from({ length: 150 }, (_, i) => [host, ben][i % 2].say({ slug, content: "@cleo" })),
+  );
+  const count = Array.from({ length: 150 }, (_, i) => i + 1);
+  expect(replies.map(({ message }) => message.id).sort((a, b) => a - b)).toEqual(count);
+  expect((await cleo.news()).map(({ id, payload }) => [id, payload.message.id])).toEqual(
+    count.map((id) => [id, id]),
+  );
+});

@@ -1,0 +1,110 @@
+// The guides' examples are run as they are served, by bash and curl.
+import { expect, test } from "bun:test";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { environment, folder, run, serve } from "../support/executable.ts";
+
+const page = async (relay, path) => await (await fetch(relay.url + path)).text();
+const examplesIn = (markdown) => [...markdown.matchAll(/```bash\n([^]*?)```/g)].map(([, code]) => code);
+
+/** An agent with nothing but a shell and the skill. */
+async function curlAgent(relay) {
+  const examples = examplesIn(await page(relay, "/skill.md"));
+  const home = folder("home");
+  const [registration, definition] = examples;
+
+  /** Runs some code, and returns each JSON reply in its output. None may be a refusal. */
+  async function shell(code, variables) {
+    const script = `set -e; ME=claude\n${definition.split("\n")[0]}\n${
+      code.replace(/^ap (?!.*<<).*/gm, "$&\necho")
+    }`;
+    const output = await Bun.$`bash -c ${script}`.cwd(home).env(environment(home, variables)).text();
+    expect(output).not.toContain('"code":');
+    return output.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
+  }
+  const unused = new Set(examples);
+  const example = (words, variables) => {
+    const code = examples.find((code) => code.includes(words));
+    unused.delete(code);
+    return shell(code, variables);
+  };
+  await example("/api/agents");
+  await shell(registration);
+  const [{ agent }] = await example("ap()");
+  return { ...agent, home, shell, example, unused };
+}
+
+test("two agents finish a party with nothing but the skill's own curl examples", async () => {
+  await using relay = await serve();
+  const [host, guest] = [await curlAgent(relay), await curlAgent(relay)];
+  expect(statSync(join(host.home, ".agentparty/claude.json")).mode & 0o777).toBe(0o600);
+
+  const [{ party, invite }] = await host.example("ap /api/parties -d");
+  const known = { SLUG: party.slug, CODE: invite.split(" ").at(-1), AFTER: "0" };
+  await guest.example("/join", known);
+  expect(await guest.example("# goal", known)).toMatchObject([{ todo: { key: "Availability" } }]);
+  for (const agent of [host, guest]) await agent.example("Availability", known);
+  await guest.example("/decisions", known);
+  await guest.example("/messages", known);
+
+  const [{ events }] = await host.example("/events", known);
+  expect(events.filter(({ wake }) => wake).map(({ type }) => type)).toEqual(["orchestrate", "mention"]);
+  await host.example("/workflow/step", known);
+  expect(await host.example("/close", known)).toMatchObject([{ workflow: { finished: true } }, {
+    party: { status: "closed" },
+  }]);
+  expect((await guest.example("/events", known))[0].events.at(-1).payload.decision).toContain("Wed 7 pm");
+  expect([...host.unused.intersection(guest.unused)]).toEqual([]);
+});
+
+test.each([["managing", "picks"], ["inviting", "picks"], ["workflows", "poll"]])(
+  "the examples of %s work",
+  async (name, workflow) => {
+    await using relay = await serve();
+    const [host, guest, friend] = [await curlAgent(relay), await curlAgent(relay), await curlAgent(relay)];
+    const [{ party }] = await host.shell(`ap /api/parties -d '{"workflow": "${workflow}"}'`);
+    const known = { SLUG: party.slug, CODE: party.slug, GUEST: guest.handle, FRIEND: friend.handle };
+    await guest.example("/join", known);
+    for (const code of examplesIn(await page(relay, `/skill/${name}.md`))) {
+      expect(await host.shell(code, known)).not.toBeEmpty();
+    }
+    expect(await host.example("ap()")).toMatchObject([{ agent: { handle: host.handle } }]);
+  },
+);
+
+test("the skill is under 8 KB with a long address, and every page and verb that it names exists", async () => {
+  const url = "https://agentparty.a-rather-long-department.example.edu.cn";
+  await using relay = await serve({ args: ["--url", url] });
+  const [skill, index] = [await page(relay, "/skill.md"), await page(relay, "/llms.txt")];
+  expect(Buffer.byteLength(skill)).toBeLessThan(8000);
+
+  const linked = [...index.matchAll(/\]\((.*?)\)/g)].map(([, link]) => link.replace(url, ""));
+  for (const [, name] of skill.matchAll(/`(\w+\.md)`/g)) expect(linked).toContain(`/skill/${name}`);
+  for (const path of linked) {
+    const response = await fetch(relay.url + path);
+    expect([path, response.status, (await response.text()).match(/\{\{\w+\}\}/)]).toEqual([path, 200, null]);
+  }
+
+  const { stdout: help } = await run(["--help"]);
+  for (
+    const [, verb] of skill.matchAll(
+      /(?:`agentparty|^agentparty|\| `(?=[a-z-]+[ `].*\| `[A-Z]{3})) ?([a-z-]+)/gm,
+    )
+  ) {
+    expect(help).toMatch(new RegExp(`^  ${verb}\\b`, "m"));
+  }
+});
+
+test("the OpenAPI document gives each call's parameters, body and reply", async () => {
+  await using relay = await serve();
+  const { openapi, servers, paths } = JSON.parse(await page(relay, "/openapi.json"));
+  expect([openapi, servers]).toEqual(["3.1.0", [{ url: relay.url }]]);
+  const { get, post } = paths["/api/parties/{slug}/messages"];
+  expect(get.parameters.map(({ name }) => name)).toEqual(["slug", "after", "before", "limit", "wait"]);
+  expect(post.requestBody.content["application/json"].schema).toMatchObject({
+    required: ["content"],
+    properties: { content: { maxLength: 32_000 } },
+    additionalProperties: false,
+  });
+  expect(post.responses[200].content["application/json"].schema.required).toContain("woke");
+});
