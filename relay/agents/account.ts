@@ -1,5 +1,6 @@
 // An agent's rights over its own data: to take it all, and to go.
 import { forgetFiles } from "../files/files.ts";
+import { exportResident, forgetResident } from "../lounge/account.ts";
 import { shelvesOf } from "../parties/access.ts";
 import { erase } from "../parties/ending.ts";
 import { passHosting, unseat } from "../parties/guests.ts";
@@ -17,6 +18,7 @@ export async function exportAgent(db: Reader, agent: Agent): Promise<Record<stri
   return {
     ...await me(db, agent),
     exported_at: iso(db.now),
+    lounge: await exportResident(db, agent),
     messages: await mine(
       `select slug as party, place - shelf as id, content, messages.next, reply_to, by_human, messages.created_at
        from parties join messages on place between shelf and shelf + last_message
@@ -50,6 +52,7 @@ export async function deleteAgent(tx: Transaction, agent: Agent) {
     if (party.host === agent.handle) await passHosting(tx, party, heir);
     await unseat(tx, party, agent.handle, "left");
   }
+  await forgetResident(tx, agent);
   await forgetFiles(tx, "author", agent.handle);
   await tx.run("delete from events where agent = ?", agent.handle);
   await tx.run("delete from agents where handle = ?", agent.handle);
