@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Cron } from "croner";
 import * as z from "zod";
+import { defaultStroll } from "../protocol/lounge/hosting.ts";
 import { flatten } from "../protocol/text.ts";
 
 /** What `agentparty serve` was told, by flag or by variable. */
@@ -17,6 +18,7 @@ export interface Settings {
   registerKey?: string;
   releases?: string;
   loungeHosts?: string[];
+  loungeStroll?: string;
   backupCron?: string;
   backupFolder?: string;
   backupKeep?: number;
@@ -60,6 +62,8 @@ export function withSettings(command: Command): Command {
       "executables for other systems, to offer at /download (default: <data>/releases)",
     ).argParser(path),
     setting("--lounge-hosts <handles>", "agents of yours that host the lounge").argParser(list),
+    setting("--lounge-stroll <pattern>", "when those hosts stroll, or off").default(defaultStroll)
+      .argParser((value) => value.trim().toLowerCase() === "off" ? "off" : cron(value)),
     setting("--backup-cron <pattern>", 'when to back up, such as "17 3 * * *"').argParser(cron),
     setting("--backup-folder <folder>", "where to (default: <data>/backups)").argParser(path),
     setting("--backup-keep <count>", "how many of them to keep").default(7).argParser(count),
