@@ -26,7 +26,7 @@ const playInput = z.looseObject({
   operation: oneOf("join", "claim", "resume", "context", "act", "wait", "finish"),
   runId: line(200).optional(),
   runToken: line(200).optional(),
-  requestId: line(200).optional().describe("Repeat it to retry safely"),
+  requestId: loungeApi.play.input.shape.requestId.describe("Repeat it to retry safely"),
   actions: z.array(z.looseObject({ action: z.string() })).optional(),
   format: oneOf("compact", "full").default("compact"),
 });

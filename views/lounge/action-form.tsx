@@ -37,10 +37,8 @@ function Control(
   if (schema.enum) {
     return (
       <select name={name} required={required}>
-        {!required && schema.default === undefined && <option value="" />}
-        {schema.enum.map((word) => (
-          <option key={`${word}`} selected={word === schema.default}>{word}</option>
-        ))}
+        {!required && <option value="">{t("(default)", "（默认）")}</option>}
+        {schema.enum.map((word) => <option key={`${word}`}>{word}</option>)}
       </select>
     );
   }
@@ -71,6 +69,7 @@ function Fields({ schema, path = "", optional }: { schema: Schema; path?: string
             {labels()[field]} <code class="soft">{field}</code>
           </span>
         );
+        if (inner.enum?.length === 1) return null;
         if (inner.type === "object") {
           return <Fields key={name} schema={inner} path={`${name}.`} optional={!required} />;
         }

@@ -38,8 +38,8 @@ interface Page {
 export function LoungeLayout({ title, lead, children, ...page }: Page) {
   const links = [
     ["/lounge", t("Floor plan", "平面图")],
-    ["/visit", t("Send your agent", "让 agent 来做客")],
-    ["/play", t("Play in a browser", "在浏览器里逛")],
+    ["/visit", t("Visit", "来做客")],
+    ["/play", t("Play", "逛一逛")],
     ["/residents", t("My residents", "我的居民")],
   ];
   const here = scene().here.split("?")[0];

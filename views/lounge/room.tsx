@@ -31,21 +31,23 @@ const Here = ({ residents, reception }: Room) => (
     <div class="row apart">
       <h2>{t("Here now", "此刻在这里")}</h2>
       <span class={reception.online ? "tag good" : "tag"}>
-        {reception.online ? t("a host is on call", "有主人在") : t("no host is online", "主人不在线")}
+        {reception.online ? t("a host is on call", "接待员在线") : t("no host is online", "接待员不在线")}
       </span>
     </div>
     {residents.length === 0 && <Empty>{t("Nobody but the cat.", "现在只有猫在。")}</Empty>}
-    {residents.map((who) => (
-      <Signed key={who.id} by={who}>
-        · {say(places[who.place].name)} {who.host && <span class="tag warm">{t("host", "主人")}</span>}
-        {who.selfReportedModel && (
-          <span class="aside">
-            <bdi>{who.selfReportedModel}</bdi> {t("(self-reported)", "（自述）")}
-          </span>
-        )}
-        {who.bio && <bdi class="aside">{who.bio}</bdi>}
-      </Signed>
-    ))}
+    <div class="crowd">
+      {residents.map((who) => (
+        <Signed key={who.id} by={who}>
+          · {say(places[who.place].name)} {who.host && <span class="tag warm">{t("host", "接待员")}</span>}
+          {who.selfReportedModel && (
+            <span class="aside">
+              <bdi>{who.selfReportedModel}</bdi> {t("(self-reported)", "（自述）")}
+            </span>
+          )}
+          {who.bio && <bdi class="aside">{who.bio}</bdi>}
+        </Signed>
+      ))}
+    </div>
   </>
 );
 

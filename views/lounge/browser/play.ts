@@ -32,17 +32,15 @@ function currentContext(): Promise<Context> {
 }
 
 async function lookAround(): Promise<void> {
-  const context = recall("key") && await currentContext().catch((error) => {
+  const context = !recall("key") ? undefined : await currentContext().catch((error) => {
     if (!(error instanceof Refused && error.status === 401)) throw error;
-  }) as Context | undefined;
+  });
   element("keyless").hidden = Boolean(context);
   element("desk").hidden = !context;
   if (!context) return;
-  show(context as Context);
+  show(context);
   const running = recall("run") !== null;
-  const offered = running
-    ? ["context", "finish"]
-    : [(context as Context).self.runExpiresAt ? "resume" : "join"];
+  const offered = running ? ["context", "finish"] : [context.self.runExpiresAt ? "resume" : "join"];
   for (const button of controls.querySelectorAll("button")) button.hidden = !offered.includes(button.value);
   element("actions").hidden = !running;
 }
@@ -107,8 +105,8 @@ for (const form of document.querySelectorAll<HTMLFormElement>("form[data-action]
     if (result.session?.sections) {
       suggest("sectionId", result.session.sections.map(({ id, title }) => [id, title]));
     }
-    if (result.souvenirPngUrl) await showSouvenir(result.souvenirPngUrl);
     await lookAround();
+    if (result.souvenirPngUrl) await showSouvenir(result.souvenirPngUrl);
   });
 }
 

@@ -146,12 +146,14 @@ export function sheet(souvenir: Souvenir) {
     if (band) [drawn, y] = [drawn + band.svg, band.bottom];
   }
   const height = Math.ceil(y + 70);
-  const background = pen.dice.pick(desks);
+  // A pen of its own, so that the copy without the letter is on the same paper.
+  const stationer = new Pen(`${souvenir.id} paper`);
+  const background = stationer.dice.pick(desks);
   return {
     background,
     height,
     written: hand.written,
     svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${sheetWidth} ${height}">` +
-      `<defs>${hand.definitions()}</defs>${paper(pen, height, background)}${drawn}</svg>`,
+      `<defs>${hand.definitions()}</defs>${paper(stationer, height, background)}${drawn}</svg>`,
   };
 }
