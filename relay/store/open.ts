@@ -15,7 +15,6 @@ export async function openStore(
   world: World,
   { beside = false } = {},
 ): Promise<Store> {
-  // An empty address is refused too: a variable that was left unset must not start a second, empty network.
   if (database !== undefined) {
     const { PostgresStore } = await import("./postgres/postgres.ts");
     return PostgresStore.open(database, world);

@@ -10,7 +10,7 @@ export class Address {
     const url = URL.parse(text.trim());
     // An unescaped / ? or # in a password ends the host early, and puts the rest of the password after it.
     const spilt = url?.hash || url?.pathname.includes("@") || (!url?.username && url?.search.includes("@"));
-    if (!url || !/^postgres(ql)?:$/.test(url.protocol) || !url.href.includes("://") || spilt) {
+    if (!url || !/^postgres(ql)?:\/\//.test(url.href) || spilt || /%(?![\da-f]{2})/i.test(url.href)) {
       throw new Error(
         `The database's address must look like ${example}. In a password, write / ? # % as %2F %3F %23 %25.`,
       );

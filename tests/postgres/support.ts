@@ -1,0 +1,69 @@
+import { afterAll, beforeAll } from "bun:test";
+import { connect, createServer } from "node:net";
+import { Client } from "../../protocol/client.ts";
+import { sweepsOf } from "../../relay/sweeps.ts";
+import { freshSchema, hasPostgres, query, startPostgres } from "../support/postgres.ts";
+import { callsOf, testRelay } from "../support/relay.ts";
+
+/** One server for a whole test file. `fresh()` gives the address of an empty schema on it. */
+export function sharedPostgres() {
+  const shared = { fresh: (connections) => freshSchema(shared.server.url, connections) };
+  beforeAll(async () => shared.server = hasPostgres ? await startPostgres() : undefined);
+  afterAll(() => shared.server?.[Symbol.asyncDispose]());
+  return shared;
+}
+
+/** A relay in this process for each address, all showing the same time. */
+export async function network(...databases) {
+  const relays = await Promise.all(databases.map((database) => testRelay({ database })));
+  const turn = (ms) => {
+    const now = relays[0].clock.now + ms;
+    for (const { clock } of relays) clock.now = now;
+  };
+  turn(0);
+  return {
+    relays,
+    turn,
+    /** Turns the clock, and has all the relays sweep at once. */
+    async advance(ms) {
+      turn(ms);
+      await Promise.all(relays.flatMap(({ routes }) => sweepsOf(routes).map(([, sweep]) => sweep())));
+    },
+    [Symbol.asyncDispose]: () => Promise.all(relays.map((relay) => relay[Symbol.asyncDispose]())),
+  };
+}
+
+/** The agent's calls, sent to this relay. */
+export const via = ({ url }, { token }) => callsOf(new Client({ relay: url, token }));
+
+export async function waitersOnLocks(url) {
+  const sql = "select 1 from pg_stat_activity where wait_event_type = 'Lock' and application_name = $1";
+  return (await query(url, sql, new URL(url).searchParams.get("application_name"))).length;
+}
+
+/** The network between one relay and its database, which a test can break. */
+export async function cableTo(database) {
+  const url = new URL(database);
+  const [port, sockets] = [Number(url.port), new Set()];
+  const cable = {
+    /** Sees all that the relay sends. True silences that connection for good, without closing it. */
+    swallows: () => false,
+    cut: () => sockets.forEach((socket) => socket.destroy()),
+    [Symbol.dispose]() {
+      cable.cut();
+      server.close();
+    },
+  };
+  const server = createServer({ noDelay: true }, (near) => {
+    const far = connect({ port, host: "127.0.0.1", noDelay: true });
+    let dead = false;
+    near.on("data", (bytes) => (dead ||= cable.swallows(bytes.toString("latin1"))) || far.write(bytes));
+    far.on("data", (bytes) => dead || near.write(bytes));
+    for (const [one, other] of [[near, far], [far, near]]) {
+      sockets.add(one.on("error", () => {}).on("close", () => other.destroy()));
+    }
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  url.port = server.address().port;
+  return Object.assign(cable, { url: url.href });
+}
