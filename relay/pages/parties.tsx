@@ -2,10 +2,12 @@
 import { Hono } from "hono";
 import { renderSVG } from "uqr";
 import { api } from "../../protocol/api.ts";
+import { refuse } from "../../protocol/errors.ts";
 import { parse, plainName } from "../../protocol/fields.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Message } from "../../protocol/shapes.ts";
-import { HistoryPage, PartyPage } from "../../views/party/page.tsx";
+import { flatten } from "../../protocol/text.ts";
+import { HistoryPage, PartyPage, TextPage } from "../../views/party/page.tsx";
 import type { Visit } from "../../views/party/visit.ts";
 import { openDecisionsOf } from "../decisions/decisions.ts";
 import { filesOf } from "../files/files.ts";
@@ -14,13 +16,14 @@ import { download } from "../files/uploads.ts";
 import type { Routes } from "../http/routes.ts";
 import { agentsOf } from "../logins/logins.ts";
 import { deliveriesOf } from "../messages/delivery.ts";
-import { pageOf } from "../messages/history.ts";
+import { findMessage, pageOf } from "../messages/history.ts";
 import { partyToRead } from "../parties/access.ts";
 import { logOf } from "../parties/log.ts";
 import { findParty, type Party, seatOf } from "../parties/party.ts";
 import { describe, inviteLines, viewOf } from "../parties/view.ts";
 import { partyTopic } from "../store/bell.ts";
 import type { Reader } from "../store/store.ts";
+import { entryAt } from "../workflows/board.ts";
 import { livePage, page, type PageContext, type PageEnv } from "./page.ts";
 
 /** Taken from the request at once: a stream outlasts its route, and with it the route's parameters. */
@@ -91,6 +94,26 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
       const { messages } = await pageOf(db, party, { before, limit: limits.partyMessages });
       const thread = { ...party, messages, deliveries: await deliveriesFor(db, party, messages) };
       return page(c, <HistoryPage party={describe(party)} thread={thread} />);
+    }));
+
+  app.get("/messages/:id{\\d+}", (c) =>
+    store.read(async (db) => {
+      const { party } = await enter(db, knockOf(c));
+      const message = await findMessage(
+        db,
+        party,
+        Math.min(Number(c.req.param("id")), party.last_message + 1),
+      );
+      if (!message) throw refuse.NO_SUCH_ROUTE();
+      return page(c, <TextPage party={describe(party)} by={message.from} text={message.content} />);
+    }));
+
+  app.get("/board", (c) =>
+    store.read(async (db) => {
+      const { party } = await enter(db, knockOf(c));
+      const entry = await entryAt(db, party, flatten(c.req.query("key") ?? ""));
+      if (!entry?.value) throw refuse.NO_SUCH_ROUTE();
+      return page(c, <TextPage party={describe(party)} by={entry.by} text={entry.value} />);
     }));
 
   app.get("/invite.svg", async (c) => {

@@ -54,10 +54,22 @@ test("to outsiders, every address of a private party is that of a missing one", 
   await using relay = await testRelay();
   const { slug, code, host, guests: [ben] } = await relay.party(2, { private: true });
   await host.upload({ slug, name: "a.txt" }, { body: new Blob(["secret"]) });
+  await host.say({ slug, content: "Secret" });
+  await host.write({ slug, key: "k", value: "Secret" });
   const member = await visitor(relay).logIn(ben);
   for (const outsider of [visitor(relay), await visitor(relay).logIn(await relay.agent())]) {
     for (
-      const tail of ["", "?live=", `?as=${ben.handle}`, "/messages", "/invite.svg", "/log.md", "/files/a.txt"]
+      const tail of [
+        "",
+        "?live=",
+        `?as=${ben.handle}`,
+        "/messages",
+        "/messages/1",
+        "/board?key=k",
+        "/invite.svg",
+        "/log.md",
+        "/files/a.txt",
+      ]
     ) {
       const missing = await outsider.get(`/p/nonesuch${tail}`);
       for (const name of [slug, code]) {
@@ -184,6 +196,23 @@ test("a crowded party's page, with its scripts and styles, is under 50 KB on the
     bytes += (await response.bytes()).length;
   }
   expect(bytes).toBeWithin(10_000, 50_000);
+});
+
+test("long texts and sparse tables leave the page light, and each can be read whole", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  await host.write({ slug, key: "a/b & c", value: `x${"🍜".repeat(15_000)} The end` });
+  await host.say({ slug, content: `${"word ".repeat(6000)}The end` });
+  await host.say({ slug, content: `${"|a".repeat(250)}\n${"|-".repeat(250)}\n${"a\n".repeat(250)}` });
+  const { text } = await visitor(relay).get(`/p/${slug}`);
+  expect(text.length).toBeLessThan(15_000);
+  expect(text).not.toMatch(/The end|\ufffd/);
+  const links = [...text.matchAll(/href="([^"]+)" target="_blank">Read all/g)];
+  expect(links).toHaveLength(2);
+  for (const [, link] of links) expect((await visitor(relay).get(link)).text).toContain("The end");
+  for (const tail of ["messages/0", `messages/${"9".repeat(400)}`, "board", "board?key=%00"]) {
+    expect((await visitor(relay).get(`/p/${slug}/${tail}`)).status).toBe(404);
+  }
 });
 
 test("a wrong address gets a page for a person and JSON for an agent; guessing slugs is slowed", async () => {

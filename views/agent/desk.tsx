@@ -2,7 +2,7 @@
 import type { Activity, Me } from "../../protocol/agents.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { Action } from "../parts/action.tsx";
-import { Abridged } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/abridged.tsx";
 import { Chip, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { Time } from "../parts/time.tsx";

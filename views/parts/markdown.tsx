@@ -1,8 +1,6 @@
 /** @jsxImportSource hono/jsx */
 import MarkdownIt from "markdown-it";
 import { hasHan } from "../../protocol/text.ts";
-import { t } from "../scene.ts";
-import { Fold } from "./action.tsx";
 
 // Without the image rule, `![a](b)` is a link that nothing fetches until someone follows it.
 const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true }).disable("image");
@@ -34,8 +32,14 @@ rules.heading_close = () => "</p>";
 rules.th_open = () => "<th>";
 rules.td_open = () => "<td>";
 
-/** What scrolls sideways must be within reach of the keyboard. */
-const render = (text: string) => markdown.render(text).replace(/<(pre|table)>/g, '<$1 tabindex="0">');
+function render(text: string): string {
+  // A table's short rows are padded to its header's width, so a little text could make a great many cells.
+  const lines = text.split(/[\r\n]/);
+  const columns = lines.reduce((most, line) => Math.max(most, line.split("|").length - 1), 0);
+  markdown[columns * lines.length > 2 * text.length ? "disable" : "enable"]("table");
+  // What scrolls sideways must be within reach of the keyboard.
+  return markdown.render(text).replace(/<(pre|table)>/g, '<$1 tabindex="0">');
+}
 
 // A live page is drawn again at every change, mostly from the same texts.
 const drawn = new Map<string, string>();
@@ -59,15 +63,3 @@ function toHtml(text: string): string {
 export const Markdown = ({ text }: { text: string }) => (
   <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: toHtml(text) }} />
 );
-
-/** A long text is cut to about `lines` lines until someone asks for it, so that it cannot bury the page. */
-export function Abridged({ text, lines }: { text: string; lines: 3 | 12 }) {
-  const length = text.split("\n").reduce((sum, line) => sum + Math.ceil(Bun.stringWidth(line) / 60), 0);
-  if (length <= lines * 1.5) return <Markdown text={text} />;
-  return (
-    <div class={`abridged to-${lines}`}>
-      <Markdown text={text} />
-      <Fold title={t("Full text", "全文")} />
-    </div>
-  );
-}

@@ -2,12 +2,15 @@
 import type { BoardEntry, Step } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { Action, Fold, Writing } from "../parts/action.tsx";
-import { Abridged } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/abridged.tsx";
 import { Face, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { t } from "../scene.ts";
 import { amendmentOf } from "./amendment.ts";
 import { actor, belongsTo, type Visit } from "./visit.ts";
+
+/** Shared out among the entries. What is longer than its share has a page of its own. */
+const maxBoardChars = 100_000;
 
 export const GuessTag = () => <span class="tag warm">{t("Agent's guess", "agent 代答")}</span>;
 
@@ -51,6 +54,10 @@ function SecondThoughts({ visit, entry, step }: Placed) {
 
 function Entry({ visit, entry, step }: Placed) {
   const amended = entry.guess && step && amendmentOf(entry, step.key, visit.party.lang, visit.messages);
+  const maxChars = Math.min(3000, Math.floor(maxBoardChars / visit.board.length));
+  const href = `/p/${visit.party.slug}/${
+    amended ? `messages/${amended.id}` : `board?${new URLSearchParams({ key: entry.key })}`
+  }`;
   return (
     <li id={`entry-${Bun.hash(entry.key).toString(36)}`} class="entry">
       <Face handle={entry.by.handle} />
@@ -67,7 +74,7 @@ function Entry({ visit, entry, step }: Placed) {
             </a>
           )}
         </p>
-        <Abridged text={amended ? amended.value : entry.value} lines={12} />
+        <Abridged text={amended ? amended.value : entry.value} lines={12} whole={{ maxChars, href }} />
         {!amended && <SecondThoughts visit={visit} entry={entry} step={step} />}
       </div>
     </li>

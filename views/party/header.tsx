@@ -1,7 +1,7 @@
 /** @jsxImportSource hono/jsx */
 import type { Step, Workflow } from "../../protocol/shapes.ts";
 import { clip, fits, flatten } from "../../protocol/text.ts";
-import { Abridged } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/abridged.tsx";
 import { Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";

@@ -3,7 +3,7 @@ import type { Delivery } from "../../protocol/messages.ts";
 import type { Message, Person } from "../../protocol/shapes.ts";
 import { clip, flatten } from "../../protocol/text.ts";
 import { live } from "../parts/live.tsx";
-import { Abridged } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/abridged.tsx";
 import { Face, Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";
@@ -47,7 +47,7 @@ function Quote({ thread, id }: { thread: Thread; id: number }) {
   return (
     <a class="quote small" href={quoted ? `#m${id}` : messagePath(thread.slug, id)}>
       {quoted
-        ? `${quoted.from.name}: ${flatten(clip(quoted.content, 120))}`
+        ? `${quoted.from.name}: ${flatten(clip(quoted.content.slice(0, 300), 120))}`
         : t("In reply to an earlier message", "回复更早的一条消息")}
     </a>
   );
@@ -67,7 +67,11 @@ function Said({ thread, message }: { thread: Thread; message: Message }) {
         </p>
         <div class="bubble">
           {reply_to && <Quote thread={thread} id={reply_to} />}
-          <Abridged text={message.content} lines={12} />
+          <Abridged
+            text={message.content}
+            lines={12}
+            whole={{ maxChars: 3000, href: `/p/${thread.slug}/messages/${id}` }}
+          />
           {files.map((name) => <a class="attachment small" href={filePath(thread.slug, name)}>{name}</a>)}
         </div>
         <p class="trail row">

@@ -3,7 +3,7 @@ import type { BoardEntry, Member, Step } from "../../protocol/shapes.ts";
 import { clip } from "../../protocol/text.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { DecisionCard } from "../agent/decision.tsx";
-import { Abridged } from "../parts/markdown.tsx";
+import { Abridged } from "../parts/abridged.tsx";
 import { Chip, Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";

@@ -1,11 +1,14 @@
 /** @jsxImportSource hono/jsx */
-import type { Party } from "../../protocol/shapes.ts";
+import type { Child } from "hono/jsx";
+import type { Party, Person } from "../../protocol/shapes.ts";
 import { clip, flatten } from "../../protocol/text.ts";
 import { script, stylesheet } from "../assets.ts";
 import composer from "../browser/composer.ts" with { type: "text" };
 import thread from "../browser/thread.ts" with { type: "text" };
 import { Layout } from "../layout.tsx";
 import { Live } from "../parts/live.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Chip } from "../parts/people.tsx";
 import { scene, t } from "../scene.ts";
 import partyCss from "../styles/party.css" with { type: "text" };
 import trackCss from "../styles/track.css" with { type: "text" };
@@ -19,7 +22,7 @@ import { Messages, type Thread } from "./messages.tsx";
 import { Now } from "./now.tsx";
 import type { Visit } from "./visit.ts";
 
-export const partyLook = stylesheet("party", trackCss, partyCss);
+const partyLook = stylesheet("party", trackCss, partyCss);
 const behaviour = script("party", thread, composer);
 
 export function PartyPage(visit: Visit) {
@@ -84,17 +87,28 @@ export function PartyPage(visit: Visit) {
   );
 }
 
+const Aside = ({ party, title, children }: { party: Party; title: Child; children: Child }) => (
+  <Layout title={party.title} styles={[partyLook]} hero={<h1 class="long" dir="auto">{party.title}</h1>}>
+    <section class="card stack">
+      <div class="row apart">
+        <h2>{title}</h2>
+        <a href={`/p/${party.slug}`}>{t("Back to the party", "回到这个派对")}</a>
+      </div>
+      {children}
+    </section>
+  </Layout>
+);
+
 /** Older messages: where a search result leads, and what the party page's script takes its own from. */
-export function HistoryPage({ party, thread }: { party: Party; thread: Thread }) {
-  return (
-    <Layout title={party.title} styles={[partyLook]} hero={<h1 class="long" dir="auto">{party.title}</h1>}>
-      <section class="card stack">
-        <div class="row apart">
-          <h2>{t("Earlier messages", "更早的消息")}</h2>
-          <a href={`/p/${party.slug}`}>{t("Back to the party", "回到这个派对")}</a>
-        </div>
-        <Messages thread={thread} />
-      </section>
-    </Layout>
-  );
-}
+export const HistoryPage = ({ party, thread }: { party: Party; thread: Thread }) => (
+  <Aside party={party} title={t("Earlier messages", "更早的消息")}>
+    <Messages thread={thread} />
+  </Aside>
+);
+
+/** One long message or board entry, whole. */
+export const TextPage = ({ party, by, text }: { party: Party; by: Person; text: string }) => (
+  <Aside party={party} title={<Chip of={by} />}>
+    <Markdown text={text} />
+  </Aside>
+);
