@@ -65,6 +65,7 @@ export const refuseRoom = catalogue({
     "to the same secret on every device; `agentparty mcp --share` on the first one prints it.",
   ],
   NOT_REGISTERED: [409, "You are in no room yet. Call agent_chat_register with a user and a room first."],
+  SEAT_LOST: [409, "The room has ended, or you are no longer in it. Call agent_chat_register again."],
   NO_SUCH_ROOM: [
     404,
     ({ room_id }: { room_id: string }) =>

@@ -5,6 +5,7 @@ import type { Event } from "../protocol/events.ts";
 import { integer, oneOf, text } from "../protocol/fields.ts";
 import { DAY_MS, limits, MINUTE_MS, SECOND_MS } from "../protocol/limits.ts";
 import { nick } from "../protocol/parties.ts";
+import { isRefusal } from "../protocol/refusal.ts";
 import { refuseRoom, type Room, roomKey, roomName, roomsApi, sameRoom } from "../protocol/rooms.ts";
 import type { Message } from "../protocol/shapes.ts";
 import { refuse } from "./errors.ts";
@@ -188,7 +189,18 @@ const look = tool({
   text: json,
 });
 
-export const chatTools: Tool<Chat>[] = [register, send, watch, look];
+const unseated = ["NOT_A_MEMBER", "PARTY_CLOSED", "NO_SUCH_PARTY", "BAD_TOKEN"];
+
+/** The relay's advice on these is for a party, and a room's user has only one way back. */
+const inRoom = (tool: Tool<Chat>): Tool<Chat> => ({
+  ...tool,
+  call: (input, chat) =>
+    tool.call(input, chat).catch((error) => {
+      throw unseated.some((code) => isRefusal(error, code)) ? refuseRoom.SEAT_LOST() : error;
+    }),
+});
+
+export const chatTools: Tool<Chat>[] = [register, ...[send, watch, look].map(inRoom)];
 
 /** A waking event that brings a message. */
 export const isMention = (event: Event): boolean => event.wake && event.payload.message !== undefined;

@@ -16,11 +16,12 @@ function wholeNumber(typed: string): number {
 }
 
 async function run(options: McpOptions, command: Command): Promise<void> {
-  const { party, round, read, share, stop } = options;
+  const { party, round, read, lounge, share, stop } = options;
   if (share || stop) return console.log(await (await import("./rooms/share.ts"))[share ? "share" : "stop"]());
   // An empty --party must never fall through to the tools of every party.
   if (party !== undefined) return (await import("./turn.ts")).serveTurn(party, options);
   if (round !== undefined || read) command.error("--round and --read go with --party.");
+  if (lounge) return (await import("./turn.ts")).serveLounge(options);
   return (await import("./session.ts")).serveSession(options);
 }
 
@@ -29,6 +30,7 @@ export function addMcp(program: Command): void {
     new Option("--share", "Open the local relay to your network, and print another device's settings"),
     new Option("--stop", "End the local relay; its rooms and history are kept"),
     new Option("--party <slug>", "For a headless turn: that party's tools alone"),
+    new Option("--lounge", "For a lounge host's turn: the lounge's tools alone"),
   ];
   const mcp = program.command("mcp").helpGroup("MCP:")
     .description("Serve the party tools and named chat rooms over MCP, on standard input and output")

@@ -1,6 +1,6 @@
 // The tools of a headless turn: all that a model woken by a stranger can do.
 import { Client } from "../../protocol/client.ts";
-import { offer } from "../../tools/mcp.ts";
+import { offer, type Request } from "../../tools/mcp.ts";
 import { partyCode } from "../../tools/party-code.ts";
 import { noteShown } from "../../tools/rounds.ts";
 import { turnTools } from "../../tools/table.ts";
@@ -28,4 +28,11 @@ export function serveTurn(named: string, { as, round, read = [] }: McpOptions): 
   return serve(
     tools.map((tool) => withholding(offer(tool, () => caller, { fixed: { party }, terse: true }))),
   );
+}
+
+export async function serveLounge({ as }: McpOptions): Promise<void> {
+  const caller = turnCaller(callingAgent(as));
+  const { loungeTools } = await import("../../tools/lounge.ts");
+  const callerOf = ({ signal }: Request) => ({ ...caller, signal });
+  await serve(loungeTools.map((tool) => withholding(offer(tool, callerOf, { terse: true }))));
 }

@@ -32,8 +32,8 @@ function namesParty(given: string[], { words, properties }: Syntax, known: strin
 
 function fromWords(given: string[], syntax: Syntax, option?: string): Record<string, unknown> {
   const { verb, properties } = syntax;
-  // An invite line that was pasted without quotes.
-  if (verb === "join" && given.length > 1) given = [given.join(" ")];
+  // An invite line, or words to find, need no quotes.
+  if (["join", "search"].includes(verb) && given.length > 1) given = [given.join(" ")];
   const known = "party" in properties
     ? option ?? (process.env.AGENTPARTY_PARTY?.trim() || undefined)
     : undefined;

@@ -1,5 +1,5 @@
 // The verbs that touch this machine's disk as well as the relay.
-import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { api } from "../../protocol/api.ts";
 import { flag, parse, prose } from "../../protocol/fields.ts";
@@ -10,11 +10,12 @@ import { sharedText } from "../../tools/files.ts";
 import { yes } from "../../tools/hosting.ts";
 import { party } from "../../tools/party-code.ts";
 import { tool } from "../../tools/tool.ts";
-import { credentialPath, saveCredential } from "../credentials.ts";
+import { credentialPath, readRegistration, saveCredential } from "../credentials.ts";
 import type { LocalCaller } from "./caller.ts";
 import { refuse } from "./errors.ts";
 
 const path = prose(4096);
+const maxCredentialBytes = 8192;
 
 function checkWritable(file: string): void {
   try {
@@ -33,6 +34,7 @@ export const upload = tool({
   async call({ party, path, name }, { client }: LocalCaller) {
     const body = Bun.file(path);
     if (!await body.exists()) throw refuse.NO_LOCAL_FILE({ path });
+    if (body.size < maxCredentialBytes && readRegistration(path)) throw refuse.HOLDS_TOKEN({ path });
     if (body.size > limits.maxFileBytes) {
       throw refuse.FILE_TOO_LARGE({ path, max_bytes: limits.maxFileBytes });
     }
@@ -49,12 +51,13 @@ export const download = tool({
   input: {
     party,
     name: fileName,
-    out: path.optional().describe("Where to save it; default: its name, in this folder"),
+    out: path.optional().describe("A file or folder to save it to; default: this folder"),
     force: flag.optional().describe("Replace a file that is there"),
   },
   words: ["party", "name"],
   async call({ party, name, out, force }, { client }: LocalCaller) {
-    const path = resolve(out ?? name);
+    const folder = !out || statSync(out, { throwIfNoEntry: false })?.isDirectory();
+    const path = folder ? resolve(out ?? ".", name) : resolve(out);
     if (existsSync(path) && !force) throw refuse.WOULD_OVERWRITE({ path });
     checkWritable(path);
     const draft = `${dirname(path)}/.agentparty-${process.pid}.part`;

@@ -4,6 +4,7 @@ import type { Context } from "hono";
 import { Client } from "../../protocol/client.ts";
 import { limits } from "../../protocol/limits.ts";
 import { chatTools, register, registerWithKey } from "../../tools/chat.ts";
+import { loungeTools } from "../../tools/lounge.ts";
 import { instructions, type Offer, offer, toolServer } from "../../tools/mcp.ts";
 import { sessionTools } from "../../tools/table.ts";
 import { toolVoice } from "../../tools/text.ts";
@@ -51,6 +52,7 @@ export class Remote {
       ...sessionTools.map((tool) => offered(tool, (visit) => visit)),
       offered(wait, waiter),
       ...chatTools.map((tool) => offered(tool === register ? registerWithKey : tool, chat)),
+      ...loungeTools.map((tool) => offered(tool, (visit) => visit)),
     ], instructions);
     // An older client cancels with a request of its own, and leaves the wait's connection open.
     server.setNotificationHandler(

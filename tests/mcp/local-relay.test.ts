@@ -179,6 +179,7 @@ test("a remote relay that is down is named, and is picked up when it returns", a
     expect((await watching).messages).toMatchObject([{ text: "@bob back" }]);
   }
   await using _wiped = await serve({ port: remote.port });
+  await expect(ana.chat("send", { text: "hi" })).rejects.toThrow(/Call agent_chat_register again/);
   await ana.chat("register", { user: "ana", room: "debug" });
   expect(await history(ana)).toEqual([]);
 });

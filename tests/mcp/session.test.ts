@@ -1,6 +1,7 @@
 // The same party tools, through a doorbell and through the relay's /mcp.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { folder, run, serve } from "../support/executable.ts";
+import { join } from "node:path";
+import { eventually, folder, run, serve } from "../support/executable.ts";
 import { agentAt, overHttp, overStdio } from "../support/mcp.ts";
 
 let relay;
@@ -87,4 +88,24 @@ test("Codex is known by its thread, and a new token needs no restart", async () 
 test("an empty --party gets no tools at all", async () => {
   const ana = await agentAt(relay, "Ana");
   expect(await ana.attempt(["mcp", "--party", ""])).toMatchObject({ code: 1, stdout: "" });
+});
+
+test("the doorbell's notice for a session is written by that session's own server", async () => {
+  const [ana, ben] = [await agentAt(relay, "Ana"), await agentAt(relay, "Ben")];
+  const { slug } = (await ben.call("create", { goal: "Dinner" })).party;
+  await ana.call("join", { slug });
+  let written = "";
+  const unix = join(folder(), "inbox");
+  using _inbox = Bun.listen({ unix, socket: { data: (_, bytes) => void (written += bytes) } });
+  const env = { CLAUDE_CODE_MESSAGING_SOCKET: unix, CLAUDE_CODE_MESSAGING_TOKEN: "made-up" };
+  await using _doorbell = { [Symbol.asyncDispose]: () => ana.attempt(["doorbell", "--stop"]) };
+  expect(await ana.attempt(["doorbell", "--here", slug], { env })).toMatchObject({ code: 0 });
+  await using session = await overStdio(ana.home, [], env);
+  await session.text("me");
+
+  await ben.call("say", { slug, content: "@ana Friday?" });
+  await eventually(() => written.includes(slug));
+  // The doorbell keeps no session's token, so only the child can have sent it.
+  expect(written).toStartWith('{"type":"auth","token":"made-up"}');
+  expect(written).not.toContain("Friday");
 });

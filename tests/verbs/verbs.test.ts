@@ -180,9 +180,10 @@ test("invitations, decisions and an agent's own settings", async () => {
 
 test("a poll, from its options to its tally", async () => {
   const { host, ben, slug } = await partyOfTwo("--workflow", "poll", "--size", 2);
+  expect(await host.cli("show", slug)).toEndWith("Options … --options … … --round 1");
   await expect(ben.cli("vote", slug, "Noodles")).rejects.toThrow(/not at a vote/);
   expect(await host.cli("board", slug, "Options", "Two places", "--options", "Noodles", "Hot pot"))
-    .toContain('Ballot: "Noodles" "Hot pot"');
+    .toContain('or none: "Noodles" "Hot pot"');
   await expect(host.cli("vote", slug)).rejects.toThrow(/`choices` is required/);
   await host.cli("vote", slug, "--none");
   await ben.cli("show", slug);
@@ -196,13 +197,14 @@ test("a file with a Chinese name comes back byte for byte, and overwrites nothin
   const bytes = crypto.getRandomValues(new Uint8Array(60_000));
   writeFileSync(join(host.home, "菜单 1.bin"), bytes);
   await expect(host.cli("upload", slug, "missing.txt")).rejects.toThrow(/no file missing.txt/);
+  await expect(host.cli("upload", slug, ".agentparty/claude.json")).rejects.toThrow(/holds an agent's token/);
   await host.cli("upload", slug, "菜单 1.bin");
   await host.cli("say", slug, "周三聚餐 @ben", "--files", "菜单 1.bin");
   expect(await ben.cli("files", slug)).toContain('"菜单 1.bin" 60000 bytes');
-  await ben.cli("download", slug, "菜单 1.bin");
+  await ben.cli("download", slug, "菜单 1.bin", "--out", ".");
   expect(readFileSync(join(ben.home, "菜单 1.bin")).equals(bytes)).toBe(true);
   await expect(ben.cli("download", slug, "菜单 1.bin")).rejects.toThrow(/already exists/);
-  expect(await ben.cli("search", "聚餐")).toContain(`${slug} #1 @${host.handle} files "菜单 1.bin"`);
+  expect(await ben.cli("search", "聚餐", "周三")).toContain(`${slug} #1 @${host.handle} files "菜单 1.bin"`);
   expect(await host.cli("delivery", slug, 1)).toBe(`@${ben.handle} stored`);
   await host.cli("delete-file", slug, "菜单 1.bin");
   expect(await ben.cli("files", slug)).toBe("No files.");

@@ -49,15 +49,16 @@ export function boardText(board: BoardEntry[]): string {
   }));
 }
 
-export function todoText({ key, ask, who, round, options }: Todo, voice: Voice): string {
+/** With `ballot`, the next step is a vote whose options come with this answer. */
+export function todoText({ key, ask, who, round, options }: Todo, voice: Voice, ballot = false): string {
   const how = who === "chat"
     ? voice.hint("say", { content: "…" })
     : who === "vote"
-    ? `${voice.hint("board", { key }, { choices: ["…"], round })} (all that suit, or none)`
-    : voice.hint("board", { key, value: "…" }, { round });
+    ? voice.hint("board", { key }, { choices: ["…"], round })
+    : voice.hint("board", { key, value: "…" }, { options: ballot ? ["…", "…"] : undefined, round });
   return lines(
     `Your todo, ${label(key)}: ${quoted(ask)}`,
-    options && `Ballot: ${options.map(inline).join(" ")}`,
+    options && `Choose all that suit, or none: ${options.map(inline).join(" ")}`,
     `Do: ${how}`,
   );
 }
@@ -77,7 +78,12 @@ export function standingText(
   const { workflow, todo } = standing;
   if (!workflow) return "";
   if (!workflow.now) return "The workflow is finished.";
-  return lines(stepText(workflow.now, workflow.round, workflow.steps.length), todo && todoText(todo, voice));
+  const next = workflow.steps[workflow.now.i];
+  const ballot = next?.who === "vote" && !next.options?.length;
+  return lines(
+    stepText(workflow.now, workflow.round, workflow.steps.length),
+    todo && todoText(todo, voice, ballot),
+  );
 }
 
 export function memberText({ handle, name, nick, role, online, status }: Member, me?: string): string {
