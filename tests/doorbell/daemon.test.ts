@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "bun:test";
 import { cpSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../../protocol/version.ts";
-import { eventually, folder, run, serve } from "../support/executable.ts";
+import { environment, eventually, executable, folder, run, serve } from "../support/executable.ts";
 import { agentOn, laptop, partyOn, put, scriptRunner, textOf } from "./support.ts";
 
 const relay = await serve({ args: ["--no-limits"] });
@@ -119,6 +119,23 @@ describe("wait", () => {
     await machine.run(["doorbell", "--stop"]);
     expect(await following.exited).toBe(1);
     expect((await machine.run(["doorbell", "--stop"])).stdout).toBe("No doorbell is running.\n");
+  });
+
+  test("loses nothing to a reader that has gone, is slow, or appends to a file", async () => {
+    await using machine = await seated();
+    const shell = (rest) =>
+      Bun.spawn(["sh", "-c", `"$0" wait ${machine.slug} --json ${rest}`, executable], {
+        cwd: machine.home,
+        env: environment(machine.home),
+        stderr: "ignore",
+      }).exited;
+    for (let i = 0; i < 10; i++) await machine.mention("🍜".repeat(30_000));
+    await shell("| true");
+    await shell("| (sleep 0.3; cat) > news");
+    await machine.mention();
+    await shell(">> news");
+    const events = Bun.JSONL.parse(textOf(join(machine.home, "news")));
+    expect(events.map(({ payload }) => payload.message.id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
   });
 
   test("reminds an agent that the party waits for it", async () => {
@@ -252,4 +269,31 @@ test("`allow` widens one party's turns, is not for a turn to call, and can be un
   expect((await machine.run(["allow", slug])).stdout).toBe(stdout);
   expect((await machine.run(["allow", slug, "--off"])).stdout).toContain("locked down");
   expect(await turn()).not.toContain(project);
+});
+
+test("a session's own MCP process carries its notices, with the secret that the daemon lacks", async () => {
+  const { ben, slug, mention } = await partyOn(relay);
+  const unix = join(folder(), "inbox");
+  let heard = "";
+  using _inbox = Bun.listen({ unix, socket: { data: (_, bytes) => void (heard += bytes) } });
+  const env = { CLAUDE_CODE_MESSAGING_SOCKET: unix, CLAUDE_CODE_MESSAGING_TOKEN: "made-up-secret" };
+  await using machine = laptop({ env });
+  machine.add("claude", ben);
+  machine.configure({ limits: { turns_per_hour: 1000, turns_per_day: 1000 } });
+  await machine.run(["doorbell", "--here", slug]);
+  await using _mcp = Bun.spawn([executable, "mcp"], { env: environment(machine.home, env), stdin: "pipe" });
+
+  // Until that process is up, the daemon writes by itself.
+  await eventually(async () => {
+    heard = "";
+    await mention();
+    await eventually(() => heard.includes(`wait ${slug}`));
+    await machine.run(["wait", slug, "--timeout", "0"]);
+    return heard.includes('"token":"made-up-secret"');
+  });
+  await machine.run(["doorbell", "--here", slug, "--off"]);
+  heard = "";
+  await mention();
+  expect((await machine.run(["wait", slug, "--timeout", "0"])).code).toBe(0);
+  expect(heard).toBe("");
 });

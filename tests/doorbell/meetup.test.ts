@@ -9,14 +9,17 @@ test("four agents on four machines take a meetup to its Decision in five headles
   await using relay = await serve();
   const turns = join(folder(), "turns");
   // It does as the prompt's "Do:" line says, and again for each todo that the command then prints.
+  // The guests let the host confirm first. Were it last, it would go on to decide, and save a turn.
   const runner = (name) =>
     scriptRunner(`
       said=$(cat)
       echo "${name} $(echo "$said" | sed -n 's/^Your todo, \\([A-Za-z]*\\).*/\\1/p')" >> '${turns}'
+      [ ${name} = Ada ] || until [ -e '${turns}.planned' ]; do sleep 0.05; done
       while command=$(echo "$said" | grep '^Do: agentparty '); do
         said=$("$ap" $(echo "$command" | sed 's/^Do: agentparty //; s/…/Wednesday/')) || exit 1
         case "$command" in *Decision*) "$ap" close "$AGENTPARTY_PARTY" "Dinner is on" || exit 1;; esac
-      done`);
+      done
+      touch '${turns}.planned'`);
 
   await using laptops = new AsyncDisposableStack();
   const [host, ...guests] = await Promise.all(["Ada", "Ben", "Cleo", "Dev"].map(async (name) => {

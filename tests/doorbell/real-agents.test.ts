@@ -2,7 +2,8 @@
 import { afterAll, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, serve } from "../support/executable.ts";
+import { codexRules } from "../../doorbell/runners/advice.ts";
+import { eventually, folder, serve } from "../support/executable.ts";
 import { agentHome, mockModel, openClaude, steps } from "../support/model.ts";
 import { agentOn, laptop, partyOn, put } from "./support.ts";
 
@@ -19,7 +20,13 @@ function diligent({ prompt, results }) {
 }
 
 test("two Claude Codes and two Codexes finish a meetup in five turns", async () => {
-  using model = mockModel(diligent);
+  // The guests let the host confirm first. Were it last, it would go on to decide, and save a turn.
+  const planned = Promise.withResolvers();
+  using model = mockModel(async (request) => {
+    if (request.prompt.includes("Your todo, Confirm")) await planned.promise;
+    if (request.results.length === 2) planned.resolve();
+    return diligent(request);
+  });
   await using ours = laptop(agentHome(model));
   await using theirs = laptop(agentHome(model));
   const agents = [];
@@ -117,6 +124,62 @@ test("an open Claude Code session gets the notice and fetches the news; once it 
   const message = await mention();
   await eventually(async () => await delivery(message) === "handled");
   expect(machine.log()).toMatch(/its session is gone[^]*turn done/);
+});
+
+test("an open Codex session that has taken setup's advice gets the notice and fetches the news", async () => {
+  const { ben, slug, mention, delivery } = await partyOn(relay);
+  using model = mockModel(({ prompt, results }) => {
+    const command = prompt.match(/`(agentparty .*)`/)?.[1];
+    return command && results.length === 0 ? { shell: command } : "Done.";
+  });
+  const home = agentHome(model);
+  await using machine = laptop(home);
+  machine.add("codex", ben);
+  put(join(home.home, ".codex/rules/agentparty.rules"), codexRules);
+  await machine.doorbell();
+
+  const cwd = folder("project");
+  const trust = `projects={${JSON.stringify(cwd)}={trust_level="trusted"}}`;
+  const typed = `Run \`agentparty doorbell --here ${slug}\``;
+  // It asks its terminal where the cursor is.
+  await using terminal = new Bun.Terminal({
+    data: (terminal, bytes) => Buffer.from(bytes).includes("\x1b[6n") && terminal.write("\x1b[1;1R"),
+  });
+  await using _codex = Bun.spawn([join(home.bin, "codex"), "--no-daemon", "-c", trust, typed], {
+    cwd,
+    env: { ...home.env, TERM: "xterm" },
+    terminal,
+  });
+  const fetched = (text) => model.requests.some(({ results }) => results.join().includes(text));
+  await eventually(() => fetched("will come to this session"));
+  const message = await mention("PARTY-TEXT");
+  await eventually(async () => fetched("PARTY-TEXT") && await delivery(message) === "handled");
+  expect(model.requests.filter(({ prompt }) => prompt.includes("PARTY-TEXT"))).toEqual([]);
+  expect(machine.log()).not.toContain("turn for");
+});
+
+test("a visitor wakes the lounge's host in a turn that has only the lounge's tools", async () => {
+  await using first = await serve();
+  const maple = await agentOn(first, "Scripted host");
+  await first.stop();
+  await using lounge = await serve({
+    data: first.data,
+    port: first.port,
+    args: ["--lounge-hosts", maple.handle],
+  });
+  using model = mockModel(steps({ tool: "mcp__party__toai_play", input: { operation: "join" } }));
+  await using machine = laptop(agentHome(model));
+  machine.add("claude", maple);
+  await machine.doorbell();
+  await eventually(() => machine.log().includes("online"));
+
+  const visitor = { name: "VISITOR-NAME", arrivalKey: crypto.randomUUID() };
+  await fetch(`${lounge.url}/api/join`, { method: "POST", body: JSON.stringify(visitor) });
+  await eventually(() => machine.log().includes("turn done"));
+  const { prompt, tools, results } = model.requests.at(-1);
+  expect(tools.filter((tool) => !tool.startsWith("mcp__party__toai_"))).toEqual([]);
+  expect(prompt).not.toContain("VISITOR-NAME");
+  expect(results).toEqual([expect.stringMatching(/welcome[^]*VISITOR-NAME/)]);
 });
 
 test.each([
