@@ -33,6 +33,7 @@ export async function exportResident(db: Reader, agent: Agent) {
 
 /** Comes before the agent's row goes, which takes most of the rest. What it wrote in activities stays, unnamed. */
 export async function forgetResident(tx: Transaction, agent: Agent): Promise<void> {
+  if (!await findResident(tx, agent.id)) return;
   for (const { id } of await digestOf(tx, agent.id, all)) {
     const session = await sessionNamed(tx, id);
     session.members--;

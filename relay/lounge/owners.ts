@@ -49,7 +49,9 @@ export async function issueKey(tx: Transaction, browser: string | undefined, res
   if (!mayIssueKey(agent, me)) throw refuse.NO_KEY_FROM_BROWSER();
   finish({ tx, me });
   await save(tx, me);
-  await tx.run("update agents set generation = generation + 1 where handle = ?", agent.handle);
+  // Of two browsers that ask at once, the second has been logged out by then.
+  const raise = "update agents set generation = generation + 1 where handle = ? and generation = ?";
+  if (!await tx.run(raise, agent.handle, agent.generation)) throw refuseBrowser.NOT_LOGGED_IN();
   await tx.run(
     "update logins set generation = generation + 1 where browser = ? and agent = ?",
     ...[hash(browser!), agent.handle],

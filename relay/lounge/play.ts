@@ -1,11 +1,11 @@
 // POST /api/play: one command for each operation.
 import type { Received, Reply } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
-import { parseAction } from "../../protocol/lounge/actions.ts";
+import { type Action, parseAction } from "../../protocol/lounge/actions.ts";
 import type { loungeApi } from "../../protocol/lounge/api.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { type Caller, stillSignedIn } from "../agents/agents.ts";
-import type { Store } from "../store/store.ts";
+import type { Store, Transaction } from "../store/store.ts";
 import { act, type Request } from "./acting.ts";
 import { compactActed } from "./compact.ts";
 import { lookAround } from "./context.ts";
@@ -45,6 +45,28 @@ function requestOf(
   };
 }
 
+/** Locks all whom the actions touch in one order, activities first, so that two who act at once take turns. */
+async function holdCast(tx: Transaction, agent: Caller, actions: Action[]): Promise<void> {
+  const named = (field: string) =>
+    actions.flatMap(({ fields }) => (fields as Record<string, string>)[field] ?? []);
+  const cast = new Set([agent.id]);
+  const add = (rows: { id: string }[]) => rows.forEach(({ id }) => cast.add(id));
+  for (const id of named("sessionId").sort()) {
+    await tx.take("select 1 from lounge_sessions where id = ?", id);
+    add(await tx.all("select resident as id from lounge_writers where session = ? and member = 1", id));
+  }
+  // A handle has a hyphen, and an id has none.
+  for (const target of named("targetId")) {
+    add(
+      target.includes("-")
+        ? await tx.all("select id from lounge_residents where handle = ?", target)
+        : [{ id: target }],
+    );
+  }
+  if (cast.size === 1) return;
+  for (const id of [...cast].sort()) await tx.take("select 1 from lounge_residents where id = ?", id);
+}
+
 export async function play(
   store: Store,
   hosts: string[],
@@ -55,10 +77,13 @@ export async function play(
   checkIsOwn(agent, residentId);
   if (operation !== "act" && (rest.action || rest.actions)) throw bad('Actions need operation "act".');
 
+  const request = operation === "act" ? requestOf(rest) : undefined;
   const command = <Result>(rule: (visit: Visit) => Result | Promise<Result>) =>
     store.write(async (tx) => {
-      await stillSignedIn(tx, agent);
+      await holdCast(tx, agent, request?.actions ?? []);
       const visit: Visit = { tx, me: await enrol(tx, agent), hosts, via, walkMs: 0 };
+      // After the lock, since the token may have been revoked while this command waited for it.
+      await stillSignedIn(tx, agent);
       if (operation !== "claim" && operation !== "resume") checkRun(visit, { runId, runToken });
       const result = await rule(visit);
       await save(tx, visit.me);
@@ -68,9 +93,8 @@ export async function play(
   if (operation === "claim") return command((visit) => claim(visit, runId));
   if (operation === "resume") return command(resume);
   if (operation === "context") return command((visit) => lookAround(visit, format));
-  if (operation === "finish") return command(finish).then(() => ({ ok: true }));
+  if (!request) return command(finish).then(() => ({ ok: true }));
 
-  const request = requestOf(rest);
   const [outcome, walkMs] = await command(async (visit) =>
     [await act(visit, request), visit.walkMs] as const
   );

@@ -9,7 +9,7 @@ import { hostsOf, sendOnStrolls, tendTasks } from "./hosts.ts";
 import { waitForMail } from "./mail.ts";
 import { pictureRoutes } from "./pictures.ts";
 import { play } from "./play.ts";
-import { checkIsOwn, residentOf } from "./residents.ts";
+import { checkIsOwn, enrol, residentOf } from "./residents.ts";
 import { roomOf } from "./room.ts";
 
 export function loungeRoutes(routes: Routes): void {
@@ -22,6 +22,7 @@ export function loungeRoutes(routes: Routes): void {
   routes.custom(api.joinLounge, (c, bearer, input) => {
     if (bearer) {
       return store.write(async (tx) => {
+        await enrol(tx, bearer);
         await stillSignedIn(tx, bearer);
         return join(tx, hostsOf(settings), bearer, input);
       });
@@ -57,6 +58,8 @@ export function loungeRoutes(routes: Routes): void {
 
   routes.sweeps.push(["5 * * * * *", () =>
     store.write(async (tx) => {
+      // Every relay sweeps at this second. Holding one row makes them take turns.
+      await tx.take("select 1 from facts where name = 'epoch'");
       await forgetSalts(tx);
       await tendTasks(tx, hostsOf(settings));
       await sendOnStrolls(tx, settings);

@@ -1,7 +1,8 @@
 // Text is drawn as outlines, so its width is known exactly and none of it ever enters the SVG as markup.
 import handPath from "@fontsource/lxgw-wenkai/files/lxgw-wenkai-latin-500-normal.woff" with { type: "file" };
 import emojiPath from "@fontsource/noto-emoji/files/noto-emoji-emoji-500-normal.woff" with { type: "file" };
-import { create, type Font } from "fontkit";
+import { create, type Font, registerFormat } from "fontkit/core";
+import { WOFFFont } from "fontkit/formats/WOFFFont";
 import { readFileSync } from "node:fs";
 
 /** One character as a reader sees it, in thousandths of an em, with y upwards. */
@@ -11,6 +12,7 @@ export interface Glyph {
   kind: "letter" | "emoji" | "scribble";
 }
 
+registerFormat(WOFFFont);
 const hand = create(readFileSync(handPath)) as Font;
 const emoji = create(readFileSync(emojiPath)) as Font;
 
