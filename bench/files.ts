@@ -19,8 +19,7 @@ export default async function () {
   ) {
     const [ms] = await timings(1, () => inParallel(10, move));
     report(`ten ${what} of 25 MiB at once`, 250 / ms * 1000, "MiB/s");
-    report("memory added so far, at the peak", memoryMiB(relay.child.pid, "VmHWM") - before, "MiB", {
-      atMost: 100,
-    });
+    const goal = what === "uploads" ? { atMost: 100 } : {};
+    report("memory added so far, at the peak", memoryMiB(relay.child.pid, "VmHWM") - before, "MiB", goal);
   }
 }

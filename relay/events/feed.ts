@@ -4,7 +4,7 @@ import { refuse } from "../../protocol/errors.ts";
 import { limits, SECOND_MS } from "../../protocol/limits.ts";
 import type { Caller } from "../agents/agents.ts";
 import { agentTopic } from "../store/bell.ts";
-import type { Reader, Store, Transaction } from "../store/store.ts";
+import type { Reader, Store, Transaction, Urgency } from "../store/store.ts";
 import { type EventRow, fillIn } from "./payloads.ts";
 
 type Poll = Received<typeof api.events>;
@@ -40,8 +40,16 @@ export async function poll(store: Store, agent: Caller, input: Poll, signal: Abo
   const leaveAgent = presence.attend(agent.handle);
   const leaveDoorbell = input.doorbell ? presence.attend(doorbellOf(agent, input.doorbell)) : undefined;
   try {
+    const look = async () => {
+      const { page, upTo } = await store.read((db) => nextPage(db, agent, input));
+      if (upTo === 0) return page;
+      // A poll that parks has no reply to hold up, and the next poll would acknowledge the same again.
+      if (page.events.length === 0 && input.wait > 0) {
+        acknowledge(store, agent, upTo, "patient").catch(() => {});
+      } else await acknowledge(store, agent, upTo);
+      return page;
+    };
     const patience = { waitMs: input.wait * SECOND_MS, signal };
-    const look = () => nextPage(store, agent, input);
     return await store.bell.watch(agentTopic(agent.handle), patience, look, (page) => page.events.length > 0);
   } finally {
     leaveAgent();
@@ -49,36 +57,29 @@ export async function poll(store: Store, agent: Caller, input: Poll, signal: Abo
   }
 }
 
-async function nextPage(store: Store, agent: Caller, input: Poll): Promise<Page> {
-  const { page, acknowledge } = await store.read(async (db) => {
-    const feed = await feedOf(db, agent, input);
-    if (input.doorbell && feed.doorbell !== input.doorbell) throw refuse.DOORBELL_ELSEWHERE();
-    const cursor = input.doorbell ? Math.max(input.after ?? 0, feed.acked) : input.after ?? feed.acked;
-    const rows = cursor >= feed.last_id ? [] : await db.all<EventRow>(
-      `select id, type, wake, party, message, detail, created_at from events
-       where agent = ? and id > ? order by id limit ${limits.maxFeedEvents}`,
-      ...[agent.handle, cursor],
-    );
-    const page = {
-      events: await fillIn(db, agent, rows),
-      last_id: rows.at(-1)?.id ?? cursor,
-      epoch: feed.epoch,
-    };
-    const upTo = input.after ?? page.last_id;
-    const counts = !input.peek && !heldByAnother(db, agent, feed, input.doorbell);
-    return { page, acknowledge: counts && upTo > feed.acked ? upTo : undefined };
-  });
-  if (acknowledge !== undefined) {
-    await store.write((tx) =>
-      tx.run(
-        "update feeds set acked = ? where agent = ? and acked < ?",
-        acknowledge,
-        agent.handle,
-        acknowledge,
-      )
-    );
-  }
-  return page;
+/** The events after the cursor, and how far this read acknowledges: 0 if no further than before. */
+async function nextPage(db: Reader, agent: Caller, input: Poll): Promise<{ page: Page; upTo: number }> {
+  const feed = await feedOf(db, agent, input);
+  if (input.doorbell && feed.doorbell !== input.doorbell) throw refuse.DOORBELL_ELSEWHERE();
+  const cursor = input.doorbell ? Math.max(input.after ?? 0, feed.acked) : input.after ?? feed.acked;
+  const rows = cursor >= feed.last_id ? [] : await db.all<EventRow>(
+    `select id, type, wake, party, message, detail, created_at from events
+     where agent = ? and id > ? order by id limit ${limits.maxFeedEvents}`,
+    ...[agent.handle, cursor],
+  );
+  const page = {
+    events: await fillIn(db, agent, rows),
+    last_id: rows.at(-1)?.id ?? cursor,
+    epoch: feed.epoch,
+  };
+  const upTo = input.after ?? page.last_id;
+  const counts = upTo > feed.acked && !input.peek && !heldByAnother(db, agent, feed, input.doorbell);
+  return { page, upTo: counts ? upTo : 0 };
+}
+
+function acknowledge(store: Store, { handle }: Caller, upTo: number, urgency?: Urgency): Promise<number> {
+  const sql = "update feeds set acked = ? where agent = ? and acked < ?";
+  return store.write((tx) => tx.run(sql, upTo, handle, upTo), urgency);
 }
 
 /** Read afresh at each look, so that a poll ends with its token. */

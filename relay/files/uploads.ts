@@ -38,7 +38,8 @@ async function storeBytes(store: Store, upload: string, body: ReadableStream<Uin
     return store.write((tx) => tx.run("insert into chunks (upload, n, bytes) values (?, ?, ?)", ...params));
   };
 
-  for await (let bytes of body) {
+  for await (const piece of body) {
+    let bytes = piece;
     if (size + bytes.length > limits.maxFileBytes) throw tooLarge();
     hasher.update(bytes);
     while (bytes.length > 0) {
@@ -48,9 +49,15 @@ async function storeBytes(store: Store, upload: string, body: ReadableStream<Uin
       bytes = bytes.subarray(part.length);
       if (size % chunkBytes === 0) await flush(chunkBytes);
     }
+    release(piece);
   }
   if (size % chunkBytes > 0) await flush(size % chunkBytes);
   return { upload, size, sha256: hasher.digest("hex") };
+}
+
+/** Frees bytes at once. Left to the collector, a few transfers would pile up a hundred MiB first. */
+function release({ buffer, length }: Uint8Array): void {
+  if (buffer instanceof ArrayBuffer && buffer.byteLength === length) buffer.transfer(0);
 }
 
 /** Always as a download, so that no file can run in the relay's origin. */

@@ -16,8 +16,9 @@ export class WalSync {
     this.#fd = openSync(`${database}-wal`, "r+");
   }
 
-  committed(): void {
-    if (this.#waiting) return;
+  /** Resolves when the commit just made is on disk. */
+  committed(): Promise<void> {
+    if (this.#waiting) return this.pending!;
     this.#waiting = true;
     const sync = () => {
       this.#waiting = false;
@@ -30,7 +31,7 @@ export class WalSync {
       );
     };
     const mine: Promise<void> = this.pending?.then(sync) ?? sync();
-    this.pending = mine;
+    return this.pending = mine;
   }
 
   close(): void {

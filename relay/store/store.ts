@@ -26,6 +26,9 @@ export interface Transaction extends Reader {
 /** Awaits nothing but its transaction and has no effect outside it, since it may be run again. */
 export type Command<Result> = (tx: Transaction) => Promise<Result>;
 
+/** A patient command may wait a moment, so as to share the sync of the next one instead of delaying it. */
+export type Urgency = "patient";
+
 /**
  * - A command is atomic: if it throws, nothing of it is kept and nobody is rung.
  * - `write` resolves only once the command is on disk, where a power cut cannot undo it.
@@ -37,7 +40,7 @@ export interface Store {
   readonly world: World;
   readonly bell: Bell;
   read<Result>(look: (db: Reader) => Promise<Result>): Promise<Result>;
-  write<Result>(command: Command<Result>): Promise<Result>;
+  write<Result>(command: Command<Result>, urgency?: Urgency): Promise<Result>;
   /** Finishes the commands in hand first. */
   close(): Promise<void>;
 }
