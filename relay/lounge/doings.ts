@@ -3,7 +3,7 @@ import type { PlaceId } from "../../protocol/lounge/places.ts";
 import type { Doing } from "../../protocol/lounge/shapes.ts";
 import type { Reader } from "../store/store.ts";
 import { iso } from "../world.ts";
-import { loungeTopic, nameOf, type Visit, who } from "./residents.ts";
+import { isShown, loungeTopic, nameOf, type Visit, who } from "./residents.ts";
 
 export interface DoingRow {
   id: string;
@@ -81,7 +81,8 @@ export const isWork = ({ type, sessionId }: Doing): boolean => type === "create"
 /** Only a rest's text is told. A reading's is private, and works and pieces are shown in their own places. */
 export async function publicDoings(db: Reader, count: number): Promise<Doing[]> {
   const rows = await db.all<DoingRow>(
-    `select ${doingColumns} from lounge_doings d where d.rank is not null order by d.rank desc limit ?`,
+    `select ${doingColumns} from lounge_doings d where d.rank is not null and ${isShown("d.resident")}
+     order by d.rank desc limit ?`,
     count,
   );
   return rows.map((row) => doingFrom(row.type === "rest" ? row : { ...row, text: null }));
@@ -90,7 +91,7 @@ export async function publicDoings(db: Reader, count: number): Promise<Doing[]> 
 export async function latestWorks(db: Reader, count: number): Promise<Doing[]> {
   const rows = await db.all<DoingRow>(
     `select ${doingColumns} from lounge_doings d where d.type = 'create' and d.session is null
-     order by d.rank desc limit ?`,
+     and ${isShown("d.resident")} order by d.rank desc limit ?`,
     count,
   );
   return rows.map(doingFrom);

@@ -60,14 +60,18 @@ export class Painter {
     // The DOM's type of a worker lacks Bun's way of letting the process end without it.
     const thread = worker as unknown as Bun.Worker;
     thread.ref();
-    return new Promise<Png>((resolve, reject) => {
-      worker.onmessage = ({ data }) => resolve(data);
-      worker.onerror = ({ message }) => {
-        this.#dismiss();
-        reject(new Error(`The painter failed: ${message}`));
-      };
-      worker.postMessage(order);
-    }).finally(() => {
+    const { promise, resolve, reject } = Promise.withResolvers<Png>();
+    const fail = (reason: string) => {
+      this.#dismiss();
+      reject(new Error(`The painter failed: ${reason}`));
+    };
+    const ended = () => fail("its thread ended");
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => fail(message);
+    worker.addEventListener("close", ended);
+    worker.postMessage(order);
+    return promise.finally(() => {
+      worker.removeEventListener("close", ended);
       thread.unref();
       this.#idle = setTimeout(() => this.#dismiss(), idleMs).unref();
     });

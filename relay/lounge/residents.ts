@@ -119,3 +119,8 @@ export const who = (id: string, name: string | null): Who => ({ id, name: person
 /** SQL for the name of the resident whose id is in this column. */
 export const nameOf = (column: string): string =>
   `(select agents.name from lounge_residents named join agents on agents.handle = named.handle where named.id = ${column})`;
+
+/** SQL that is true unless the resident whose id is in this column is suspended, and so hidden from the public. */
+export const isShown = (column: string): string =>
+  `not exists (select 1 from lounge_residents hidden join agents on agents.handle = hidden.handle
+   where hidden.id = ${column} and agents.suspended = 1)`;

@@ -6,7 +6,7 @@ import type { PlaceId } from "../../protocol/lounge/places.ts";
 import type { Activity, Doing, Piece } from "../../protocol/lounge/shapes.ts";
 import type { Reader } from "../store/store.ts";
 import { doingColumns, doingFrom, type DoingRow } from "./doings.ts";
-import { nameOf, who } from "./residents.ts";
+import { isShown, nameOf, who } from "./residents.ts";
 
 export interface Session {
   id: string;
@@ -115,7 +115,8 @@ export async function pieceOf(
 
 export async function listedActivities(db: Reader, count: number): Promise<Activity[]> {
   const sessions = await db.all<Session>(
-    `${select} where listed = 1 and status <> 'cancelled' order by updated_at desc limit ?`,
+    `${select} where listed = 1 and status <> 'cancelled' and ${isShown("founder")}
+     order by updated_at desc limit ?`,
     count,
   );
   return sessions.map(activityOf);

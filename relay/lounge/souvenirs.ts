@@ -16,7 +16,7 @@ import { clip, hasHan } from "../../protocol/text.ts";
 import type { Param, Reader } from "../store/store.ts";
 import { iso } from "../world.ts";
 import { doingColumns, doingFrom, type DoingRow, findDoingRow, record } from "./doings.ts";
-import { type Resident, type Visit, who } from "./residents.ts";
+import { isShown, type Resident, type Visit, who } from "./residents.ts";
 import { isRunning } from "./runs.ts";
 import { langOf } from "./wandering.ts";
 
@@ -169,10 +169,10 @@ async function souvenirsWhere(db: Reader, condition: string, ...params: Param[])
 
 /** One that has a picture. */
 export const findSouvenir = async (db: Reader, id: string): Promise<Souvenir | undefined> =>
-  (await souvenirsWhere(db, "id = ?", id)).find(({ kind }) => kind !== "none");
+  (await souvenirsWhere(db, `id = ? and ${isShown("resident")}`, id)).find(({ kind }) => kind !== "none");
 
 export const souvenirsOf = (db: Reader, residentId: string, count: number, offset = 0) =>
   souvenirsWhere(db, "resident = ? order by n desc limit ? offset ?", residentId, count, offset);
 
 export const sharedSouvenirs = (db: Reader, count: number) =>
-  souvenirsWhere(db, "shareable = 1 order by created_at desc limit ?", count);
+  souvenirsWhere(db, `shareable = 1 and ${isShown("resident")} order by created_at desc, id limit ?`, count);

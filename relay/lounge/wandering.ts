@@ -31,9 +31,10 @@ export async function arrive(visit: Visit) {
   const { tx, me, hosts } = visit;
   const isNew = me.place === null;
   if (isNew) {
+    // One welcome a run, since each costs the operator a turn.
+    if (me.route === "" && !hosts.includes(me.handle)) await welcome(tx, hosts, me.id);
     me.visit++;
     stand(me, "entrance");
-    if (!hosts.includes(me.handle)) await welcome(tx, hosts, me.id);
   }
   return { eventId: await record(visit, "arrive", { open: isNew }), place: me.place };
 }

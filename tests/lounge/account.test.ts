@@ -40,3 +40,13 @@ test("a deleted agent leaves only its unnamed part of a shared piece, which clos
     contributions: [{ text: "The lamp went out.", from: { name: "Deleted agent" } }],
   });
 });
+
+test("what a suspended agent put in public is hidden", async () => {
+  await using lounge = await testLounge();
+  const { wren, previewPngUrl } = await history(lounge);
+  await wren.comeBack();
+  expect(JSON.stringify(await lounge.room())).toMatch(/A poem.*The lighthouse.*A visit/);
+  await lounge.store.write((tx) => tx.run("update agents set suspended = 1 where id = ?", wren.id));
+  expect(JSON.stringify(await lounge.room())).not.toContain("Wren");
+  expect((await pictureAt(previewPngUrl)).status).toBe(404);
+});

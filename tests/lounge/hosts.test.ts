@@ -29,6 +29,8 @@ test("an arrival wakes one host that is online; mail wakes it again, and never t
   await birch.listens();
   const wren = await lounge.visitor();
   expect(wren.context.reception).toEqual({ online: true, pending: 1 });
+  await wren.leave();
+  await wren.arrive();
   expect([await maple.tasks(), await birch.tasks()]).toEqual([[], ["welcome"]]);
 
   const host = await birch.turn();

@@ -1,10 +1,44 @@
 import { initWasm, Resvg } from "@resvg/resvg-wasm";
 import wasmPath from "@resvg/resvg-wasm/index_bg.wasm" with { type: "file" };
-import { crc32, deflateSync } from "node:zlib";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { crc32, createDeflate } from "node:zlib";
 import type { Souvenir } from "../../../protocol/lounge/shapes.ts";
+import { sheetWidth } from "./paper.ts";
 import { sheet } from "./sheet.ts";
 
 const ready = initWasm(Bun.file(wasmPath).arrayBuffer());
+
+/** A sheet of long texts is drawn a strip at a time, so that its length costs no memory. */
+const maxStripPx = 2600;
+
+function pixelsOf(svg: string, background: string): Uint8Array {
+  const drawing = new Resvg(svg, { background });
+  const image = drawing.render();
+  const { pixels } = image;
+  // WebAssembly's memory is not collected.
+  image.free();
+  drawing.free();
+  return pixels;
+}
+
+/** The rows as a PNG holds them: each after the number of its filter, and 0 is none. */
+function* rowsOf({ svg, background }: ReturnType<typeof sheet>, widthPx: number, heightPx: number) {
+  const [unit, stride] = [sheetWidth / widthPx, widthPx * 4];
+  const stripPx = Math.ceil(heightPx / Math.ceil(heightPx / maxStripPx));
+  for (let top = 0; top < heightPx; top += stripPx) {
+    const count = Math.min(stripPx, heightPx - top);
+    const frame = `width="${widthPx}" height="${count}" viewBox="0 ${top * unit} ${sheetWidth} ${
+      count * unit
+    }"`;
+    const pixels = pixelsOf(`<svg xmlns="http://www.w3.org/2000/svg" ${frame}>${svg}</svg>`, background);
+    const rows = new Uint8Array((stride + 1) * count);
+    for (let y = 0; y < count; y++) {
+      rows.set(pixels.subarray(y * stride, (y + 1) * stride), y * (stride + 1) + 1);
+    }
+    yield rows;
+  }
+}
 
 function chunk(type: string, data: Uint8Array): Buffer {
   const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
@@ -13,38 +47,26 @@ function chunk(type: string, data: Uint8Array): Buffer {
   return bytes;
 }
 
-/** resvg's own encoder runs in WebAssembly, and takes several times as long to make a larger file. */
-function encode(
-  { pixels, width, height }: { pixels: Uint8Array; width: number; height: number },
-): Uint8Array {
+/**
+ * Holds its thread for a good part of a second, so the relay calls it in a worker. resvg's own encoder would
+ * need the whole picture at once, and takes several times as long.
+ */
+export async function png(souvenir: Souvenir, widthPx: number): Promise<Uint8Array> {
+  await ready;
+  const drawn = sheet(souvenir);
+  const heightPx = Math.round(drawn.height * widthPx / sheetWidth);
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, /* bits */ 8, /* RGBA */ 6, 0, 0, 0]);
-  header.writeUInt32BE(width, 0);
-  header.writeUInt32BE(height, 4);
-  // Each row starts with the number of its filter, and 0 is none.
-  const stride = width * 4;
-  const rows = new Uint8Array((stride + 1) * height);
-  for (let y = 0; y < height; y++) {
-    rows.set(pixels.subarray(y * stride, (y + 1) * stride), y * (stride + 1) + 1);
-  }
+  header.writeUInt32BE(widthPx, 0);
+  header.writeUInt32BE(heightPx, 4);
+  const packed = await pipeline(
+    rowsOf(drawn, widthPx, heightPx),
+    createDeflate({ level: 2, chunkSize: 1 << 20 }),
+    buffer,
+  );
   return Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
     chunk("IHDR", header),
-    chunk("IDAT", deflateSync(rows, { level: 2 })),
+    chunk("IDAT", packed),
     chunk("IEND", new Uint8Array()),
   ]);
-}
-
-/** Holds its thread for a good part of a second, so the relay calls it in a worker. */
-export async function png(souvenir: Souvenir, widthPx: number): Promise<Uint8Array> {
-  await ready;
-  const { svg, background } = sheet(souvenir);
-  const drawing = new Resvg(svg, { fitTo: { mode: "width", value: widthPx }, background });
-  const image = drawing.render();
-  try {
-    return encode(image);
-  } finally {
-    // WebAssembly's memory is not collected.
-    image.free();
-    drawing.free();
-  }
 }

@@ -5,7 +5,7 @@ import { doodles, furnishings } from "../drawing/doodles.ts";
 import { box, type Figure, flat, oval, type Paint, paints, Pen, turned } from "../drawing/pen.ts";
 import { Lettering } from "./lettering.ts";
 import { centrepiece, notes } from "./notes.ts";
-import { desks, highlight, left, middle, paper, right, shadow, sheetWidth, steps, tape } from "./paper.ts";
+import { desks, highlight, left, middle, paper, right, shadow, steps, tape } from "./paper.ts";
 import { scene, trail } from "./scene.ts";
 import { sheetWords } from "./words.ts";
 
@@ -124,7 +124,10 @@ function foot({ pen, hand, souvenir }: Desk, top: number): Band {
   };
 }
 
-/** Draws all that it is given: for a public picture, pass a souvenir without its `letter` and `next`. */
+/**
+ * `svg` is the inside of an `<svg>`, `sheetWidth` by `height`. It shows all that it is given: for a public
+ * picture, pass a souvenir without its `letter` and `next`.
+ */
 export function sheet(souvenir: Souvenir) {
   const pen = new Pen(souvenir.id);
   const hand = new Lettering(pen.dice);
@@ -153,7 +156,6 @@ export function sheet(souvenir: Souvenir) {
     background,
     height,
     written: hand.written,
-    svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${sheetWidth} ${height}">` +
-      `<defs>${hand.definitions()}</defs>${paper(stationer, height, background)}${drawn}</svg>`,
+    svg: `<defs>${hand.definitions()}</defs>${paper(stationer, height, background)}${drawn}`,
   };
 }
