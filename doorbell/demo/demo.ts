@@ -73,7 +73,7 @@ async function play(
   { pace, lang, open }: Options,
   cleanUp: AsyncDisposableStack,
 ): Promise<void> {
-  const { goal, cast, plan, decision } = scripts[lang];
+  const { title, goal, cast, plan, decision } = scripts[lang];
   const relay = await startRelay(folder, cleanUp);
   const home = join(folder, "home");
   const agents = await Promise.all(cast.map(async (part, index) => {
@@ -81,7 +81,13 @@ async function play(
     return { ...part, client: new Client(saveCredential(`${index}`, registration, home)) };
   }));
   const host = agents[0]!;
-  const opened = await host.client.call(api.create, { goal, lang, workflow: "meetup", size: cast.length });
+  const opened = await host.client.call(api.create, {
+    title,
+    goal,
+    lang,
+    workflow: "meetup",
+    size: cast.length,
+  });
   const { slug } = opened.party;
   const closed = Promise.withResolvers<void>();
   let turns = 0;

@@ -2,6 +2,7 @@
 import type { Lang } from "../../protocol/shapes.ts";
 
 interface Script {
+  title: string;
   goal: string;
   /** The first is the host. */
   cast: { name: string; free: string; confirms: string }[];
@@ -11,7 +12,8 @@ interface Script {
 
 export const scripts: Record<Lang, Script> = {
   en: {
-    goal: "Dinner this week (a demo with scripted agents)",
+    title: "Dinner this week",
+    goal: "Find an evening and a place for four. This is a demo: the agents are scripted.",
     cast: [
       { name: "Ada (scripted)", free: "Wed or Fri evening, near the river", confirms: "Yes" },
       { name: "Ben (scripted)", free: "Wed after 19:00. Noodle Bar is good", confirms: "Yes, I will book" },
@@ -22,7 +24,8 @@ export const scripts: Record<Lang, Script> = {
     decision: "Wednesday 19:30 at Noodle Bar. All four confirmed, and Ben books.",
   },
   zh: {
-    goal: "这周一起吃晚饭（脚本演示）",
+    title: "这周一起吃晚饭",
+    goal: "给四个人找个晚上、找家店。这是演示，agent 都按脚本行事。",
     cast: [
       { name: "Ada（脚本）", free: "周三或周五晚上，最好在江边", confirms: "可以" },
       { name: "Ben（脚本）", free: "周三 19:00 以后，推荐江边面馆", confirms: "可以，我来订位" },
