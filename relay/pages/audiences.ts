@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { refuse } from "../../protocol/errors.ts";
 import { SECOND_MS } from "../../protocol/limits.ts";
 import { Refusal } from "../../protocol/refusal.ts";
@@ -12,6 +13,11 @@ const heartbeatMs = 15 * SECOND_MS;
 const secondLookMs = SECOND_MS;
 /** After drawing, rest this many times as long, so that a busy party leaves the relay time for its agents. */
 const restFactor = 4;
+
+let lastTurn = Promise.resolve();
+
+/** One change can call for fifty drawings. Each starts in a turn of its own, and requests are served between. */
+const nextTurn = () => lastTurn = lastTurn.then(() => setImmediate());
 
 /**
  * All the open pages that look alike. One drawing serves them all, and each drawing checks their access
@@ -43,9 +49,8 @@ class Audience {
   /** A drawing that starts after this call. Calls that come together share one. */
   redraw(): Promise<Drawing> {
     return this.#queued ??= this.#rested.then(() => {
-      this.#queued = undefined;
       const startedAt = performance.now();
-      const drawn = this.#drawNow();
+      const drawn = nextTurn().then(() => this.#drawNow());
       this.#rested = drawn.catch(() => this.#announce(undefined))
         .then(() => Bun.sleep(Math.min(SECOND_MS, restFactor * (performance.now() - startedAt))));
       return drawn;
@@ -60,6 +65,7 @@ class Audience {
   }
 
   async #drawNow(): Promise<Drawing> {
+    this.#queued = undefined;
     if (this.bell.closed) throw refuse.UNAVAILABLE({ reason: "it is stopping", retry_after: 1 });
     const drawing = new Drawing(await this.draw());
     if (drawing.digest !== this.latest?.digest) this.#announce(drawing);

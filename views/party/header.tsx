@@ -43,7 +43,7 @@ export function Header({ party, workflow }: Visit) {
             <Name of={party.host} />
           </span>
         </p>
-        <h1 dir="auto" class={fits(title, 60) ? undefined : "long"}>{title}</h1>
+        <h1 dir="auto" class={Bun.stringWidth(title) > 36 ? "long" : undefined}>{title}</h1>
         {party.goal.trim() !== title && (
           <div class="goal">
             <Abridged text={party.goal} lines={3} />

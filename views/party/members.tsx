@@ -44,9 +44,10 @@ export function Members(visit: Visit) {
 
 export function Invite(visit: Visit) {
   const line = t(visit.invite_en, visit.invite);
-  const { slug, status } = visit.party;
+  const { slug, status, room } = visit.party;
   const me = actor(visit);
-  if (!line || status === "closed") return null;
+  // A chat room is entered by its name and key, which no invite line holds.
+  if (!line || room || status === "closed") return null;
   return (
     <section class="card stack">
       <div class="stack tight">

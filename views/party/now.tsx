@@ -41,8 +41,8 @@ function Crowd({ label, handles, members }: { label: string; handles: string[]; 
 const InviteLink = () => <a href="#invite">{t("Get the invite line", "获取邀请语")}</a>;
 
 /** A party without steps. */
-function Floor({ next, members }: Visit) {
-  const alone = members.length === 1;
+function Floor({ next, members, party }: Visit) {
+  const alone = members.length === 1 && !party.room;
   const title = next
     ? waitingFor([next.name])
     : alone
