@@ -1,6 +1,7 @@
 // Two relays on one database are one network.
 import { describe, expect, test } from "bun:test";
 import { DAY_MS, HOUR_MS, limits, quotas } from "../../protocol/limits.ts";
+import { call, planOf, residentFrom } from "../lounge/support.ts";
 import { eventually } from "../support/executable.ts";
 import { hasPostgres, query } from "../support/postgres.ts";
 import { refused } from "../support/relay.ts";
@@ -223,5 +224,29 @@ describe.skipIf(!hasPostgres)("across relays", () => {
       await query(net.database, "select agent from members where agent not in (select handle from agents)"),
     )
       .toEqual([]);
+  });
+
+  test("co-writers who all speak at once take turns, and lose nothing", async () => {
+    await using net = await twoRelays();
+    const writers = await Promise.all(
+      range(6).map(async (i) => {
+        const [relay, body] = [net.relays[i % 2], { name: `Writer ${i}`, arrivalKey: crypto.randomUUID() }];
+        const writer = residentFrom(relay, await call(relay, "POST", "/api/join", undefined, body));
+        await writer.go("table");
+        return writer;
+      }),
+    );
+    const { session: { id: sessionId } } = await writers[0].create({
+      session: planOf({ capacity: { max: 6 } }),
+    });
+    await Promise.all(writers.map((writer) => writer.rsvp({ sessionId, status: "join" })));
+    await Promise.all(
+      writers.flatMap((writer) => range(5).map((i) => writer.say({ sessionId, text: `${i}` }))),
+    );
+
+    expect(await query(net.database, "select members, remarks from lounge_sessions")).toEqual([{
+      members: 6,
+      remarks: 30,
+    }]);
   });
 });

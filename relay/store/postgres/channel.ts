@@ -4,8 +4,8 @@ import { execute } from "./statements.ts";
 
 /** PostgreSQL takes under 8,000 bytes a notification, and the sender's name and number go in too. */
 const maxBytes = 7800;
-/** A busy relay sends this often at most, and so says more each time. A quiet one sends at once. */
-const spacingMs = 2;
+/** Each notification wakes every relay. So a quiet one sends at once, and a busy one gathers for up to this long. */
+const maxPauseMs = 10;
 
 /** Numbered by its sender, so that a hearer can tell when it has missed one. */
 export type Bulletin<Item> = [from: string, n: number, ...items: Item[]];
@@ -55,11 +55,12 @@ export class Channel<Item> {
     // Lets the rest of a command's rings join the first.
     await Promise.resolve();
     while (this.#sql && this.#unsent.size > 0) {
+      const pauseMs = Math.min(this.#unsent.size, maxPauseMs);
       const sends = this.#pack().map((items) => {
         const bulletin = `["${this.name}",${++this.#sent}${items}]`;
         return execute(this.#sql!, "select pg_notify(?, ?)", [this.channel, bulletin]);
       });
-      await Promise.allSettled([...sends, Bun.sleep(spacingMs)]);
+      await Promise.allSettled([...sends, Bun.sleep(pauseMs)]);
     }
     this.#sending = undefined;
   }

@@ -17,6 +17,11 @@ export interface Job<Access> {
   overtaken: number;
 }
 
+/** A transaction whose last statement is on its way. It rejects if the connection is of no further use. */
+export interface Ending {
+  ended: Promise<unknown>;
+}
+
 export interface Manner<Access> {
   /** How many connections it may use at once. */
   lanes: number;
@@ -24,8 +29,8 @@ export interface Manner<Access> {
   batch: number;
   /** After this long, a job's caller gets a 503. */
   patienceMs: number;
-  /** Settles each job or puts it back. Throws if the connection is of no further use. */
-  serve(connection: SQL, jobs: Job<Access>[]): Promise<void>;
+  /** By the transaction's end, has settled each job or put it back. */
+  serve(connection: SQL, jobs: Job<Access>[]): Promise<Ending>;
 }
 
 export const unavailable = (reason: string) => refuse.UNAVAILABLE({ reason, retry_after: 1 });
@@ -96,18 +101,20 @@ export class Line<Access> {
 
   async #work(connection: ReservedSQL): Promise<void> {
     const watchdog = setTimeout(() => connection.close(), hangMs);
-    try {
-      while (this.#queue.length > 0) {
-        const jobs = this.#queue.splice(0, this.manner.batch).filter((job) => !job.settled);
-        if (jobs.length > 0) await this.manner.serve(connection, jobs);
-        watchdog.refresh();
+    let broken = false;
+    let last: Promise<unknown> | undefined;
+    while (this.#queue.length > 0 && !broken) {
+      const jobs = this.#queue.splice(0, this.manner.batch).filter((job) => !job.settled);
+      // The end of one transaction and the start of the next make one round trip.
+      if (jobs.length > 0) {
+        last = (await this.manner.serve(connection, jobs)).ended.catch(() => broken = true);
       }
-      await connection.release();
-    } catch {
-      // A new connection may reach a new primary, where this one is stuck with the old.
-      await connection.close();
-    } finally {
-      clearTimeout(watchdog);
+      if (this.#queue.length === 0) await last;
+      watchdog.refresh();
     }
+    await last;
+    clearTimeout(watchdog);
+    // A new connection may reach a new primary, where this one is stuck with the old.
+    await (broken ? connection.close() : connection.release());
   }
 }

@@ -4,7 +4,7 @@ import type { World } from "../../world.ts";
 import { Bell } from "../bell.ts";
 import type { Command, Reader, Store, Transaction } from "../store.ts";
 import { Address } from "./address.ts";
-import { hangMs, type Job, Line, unavailable } from "./line.ts";
+import { type Ending, hangMs, type Job, Line, unavailable } from "./line.ts";
 import { Peers } from "./peers.ts";
 import { prepare, type Prepared } from "./schema.ts";
 import { execute } from "./statements.ts";
@@ -22,6 +22,8 @@ const session = {
   statement_timeout: hangMs,
   // A relay that freezes or is cut off must not keep a party locked.
   idle_in_transaction_session_timeout: 10 * SECOND_MS,
+  // Every rule reads by an index. A plan that was made while a table was small must not outlive that.
+  enable_seqscan: "off",
   jit: "off",
 };
 
@@ -82,8 +84,9 @@ export class PostgresStore implements Store {
   }
 
   /** Reads that waited together share one snapshot, taken after the last of them came, and their round trips. */
-  async #look(connection: SQL, jobs: Job<Reader>[]): Promise<void> {
-    const begun = execute(connection, "begin isolation level repeatable read read only").catch(() => {});
+  async #look(connection: SQL, jobs: Job<Reader>[]): Promise<Ending> {
+    // If this fails, so does all that follows it.
+    execute(connection, "begin isolation level repeatable read read only").catch(() => {});
     await Promise.all(jobs.map(async (job) => {
       const db = new PostgresReader(connection, this.world);
       try {
@@ -94,29 +97,35 @@ export class PostgresStore implements Store {
       }
       db.end();
     }));
-    await Promise.all([begun, execute(connection, "rollback")]);
+    return { ended: execute(connection, "rollback") };
   }
 
-  async #attempt(connection: SQL, job: Job<Transaction>): Promise<void> {
+  async #attempt(connection: SQL, job: Job<Transaction>): Promise<Ending> {
     const tx = new PostgresTransaction(connection, this.world);
-    let committing = false;
+    tx.send("begin isolation level read committed");
+    let ended: Promise<unknown>;
     try {
-      tx.send("begin isolation level read committed");
-      const result = await job.work(tx).finally(() => tx.end());
-      committing = true;
-      await execute(connection, "commit");
-      if (tx.failure) throw tx.failure;
-      this.#ring(tx);
-      job.resolve(result);
-    } catch (thrown) {
-      // A commit whose answer was lost may have happened, and a ring too many does no harm.
-      if (committing) this.#ring(tx);
-      const lost = await execute(connection, "rollback").then(() => undefined, (error) => error);
-      const error = tx.failure ?? thrown;
-      if (gaveWay(error) || (wasOvertaken(error) && ++job.overtaken < maxOvertaken)) this.#writes.rejoin(job);
-      else refuseJob(this.#writes, job, error);
-      if (lost || troubleOf(error)) throw error;
+      const result = await job.work(tx);
+      ended = execute(connection, "commit").then(() => {
+        if (tx.failure) throw tx.failure;
+        this.#ring(tx);
+        job.resolve(result);
+      }, (error) => {
+        // A commit whose answer was lost may have happened, and a ring too many does no harm.
+        this.#ring(tx);
+        throw error;
+      });
+    } catch (error) {
+      ended = execute(connection, "rollback").finally(() => Promise.reject(error));
     }
+    tx.end();
+    return { ended: ended.catch((error) => this.#lose(job, tx.failure ?? error)) };
+  }
+
+  #lose(job: Job<Transaction>, error: unknown): void {
+    if (gaveWay(error) || (wasOvertaken(error) && ++job.overtaken < maxOvertaken)) this.#writes.rejoin(job);
+    else refuseJob(this.#writes, job, error);
+    if (troubleOf(error)) throw error;
   }
 
   #ring({ topics }: PostgresTransaction): void {
