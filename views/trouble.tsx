@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Refusal } from "../protocol/refusal.ts";
 import { Writing } from "./parts/action.tsx";
 import { Notice } from "./parts/notice.tsx";

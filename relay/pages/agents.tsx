@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { Hono } from "hono";
 import { api } from "../../protocol/api.ts";
 import { refuse } from "../../protocol/errors.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 // What every page passes through, the lounge's too.
 import type { ErrorHandler, MiddlewareHandler } from "hono";
 import { setCookie } from "hono/cookie";

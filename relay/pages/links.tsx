@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { Hono } from "hono";
 import { DecisionPage } from "../../views/agent/decision.tsx";
 import { LoginPage } from "../../views/login.tsx";

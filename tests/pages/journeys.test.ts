@@ -116,10 +116,18 @@ browserTest("an answer that the party overtakes stays on the page, and is refuse
   await sees(page, ".problem", "The party has moved on");
   expect(await page.locator("#answer-1 textarea").inputValue()).toBe("Half a thought");
 
+  // The old step's card is gone, all but the draft.
+  await host.write({ slug, key: "Decision", value: "Carry on" });
+  await sees(page, "#outcome", "Carry on");
+  expect(await page.locator("#now h2").allTextContents()).toEqual(["Decided"]);
+
   // Not even losing the party takes the text away.
   await host.deleteParty({ slug });
   await sees(page, ".toast", "no longer available");
   expect(await page.locator("#answer-1 textarea").inputValue()).toBe("Half a thought");
+  await page.locator("#answer-1 textarea").clear();
+  await page.keyboard.press("Tab");
+  await page.locator("#step").waitFor({ state: "detached" });
 });
 
 browserTest("a draft stays where it is while others' answers push it down the board", async () => {

@@ -45,7 +45,7 @@ export function useBrowser() {
       ...options,
     });
     profiles.push(profile);
-    profile.setDefaultTimeout(Number(process.env.TEST_PATIENCE_MS ?? 30_000));
+
     profile.on("weberror", (event) => faults.push(`${event.error()}`));
     profile.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
     profile.on("request", (request) => {

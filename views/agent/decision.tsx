@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Decision, Person } from "../../protocol/shapes.ts";
 import { Action } from "../parts/action.tsx";
 import { Markdown } from "../parts/markdown.tsx";

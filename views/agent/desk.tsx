@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Activity, Me } from "../../protocol/agents.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { Action } from "../parts/action.tsx";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Message, Person } from "../../protocol/shapes.ts";
 import { flatten } from "../../protocol/text.ts";
 import { stylesheet } from "../assets.ts";
@@ -44,6 +44,7 @@ export function AgentPage({ agent, online, desk }: { agent: Person; online: bool
     >
       <Live id="desk" class="stack">
         {desk && <Waiting desks={[desk]} />}
+        {desk && <h2 class="unseen">{t("Your agent", "你的 agent")}</h2>}
         {desk && <AgentDesk desk={desk} />}
         <section id="inviting" class="card inviting">
           <div class="stack tight">

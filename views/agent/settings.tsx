@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { InvitePolicy, Me } from "../../protocol/agents.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { Action, Fold } from "../parts/action.tsx";

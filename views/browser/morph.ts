@@ -13,8 +13,18 @@ export function holdsDraft(node: Node): boolean {
 const kindOf = (node: Node): string =>
   node instanceof Element ? node.id || `${node.nodeName}.${node.classList[0]}` : node.nodeName;
 
-/** Scripts mark what they add with `data-own`. */
-const stays = (node: Node) => node instanceof Element && (node.hasAttribute("data-own") || holdsDraft(node));
+/** Removes what is no longer on the page, down to a form with a draft. Scripts mark their own with `data-own`. */
+function retire(node: ChildNode): void {
+  if (node instanceof Element && node.hasAttribute("data-own")) return;
+  if (!(node instanceof Element) || !holdsDraft(node)) return node.remove();
+  node.setAttribute("data-retired", "");
+  if (!node.matches("form, details")) [...node.childNodes].forEach(retire);
+}
+
+// A draft that has been sent or emptied keeps nothing there any longer.
+for (const event of ["sent", "change"]) {
+  document.addEventListener(event, () => document.querySelectorAll("[data-retired]").forEach(retire));
+}
 
 function morphAttributes(old: Element, fresh: Element): void {
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
@@ -34,15 +44,15 @@ export function morph(old: Node, fresh: Node): void {
   }
   morphAttributes(old, fresh);
 
-  const unmatched = new Set<Node>(old.childNodes);
+  const unmatched = new Set(old.childNodes);
   const pairs = [...fresh.childNodes].map((child) => {
     const kind = kindOf(child);
     for (const twin of unmatched) if (kindOf(twin) === kind && unmatched.delete(twin)) return { child, twin };
     return { child };
   });
-  for (const node of unmatched) if (!stays(node)) old.removeChild(node);
+  unmatched.forEach(retire);
 
-  let place: Node | null = old.firstChild;
+  let place = old.firstChild;
   for (const { child, twin } of pairs) {
     while (place && unmatched.has(place)) place = place.nextSibling;
     if (twin === place) place = place.nextSibling;

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { t } from "../scene.ts";
 import { Fold } from "./action.tsx";
 import { Markdown } from "./markdown.tsx";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { t } from "../scene.ts";
 
 /** A line to paste to an agent, drawn as a ticket. */

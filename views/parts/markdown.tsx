@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import MarkdownIt from "markdown-it";
 import { hasHan } from "../../protocol/text.ts";
 

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Person } from "../../protocol/shapes.ts";
 import { t } from "../scene.ts";
 

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 
 /** Drawn in UTC; the script puts it in the reader's own zone, or as "in 3 hours" if `relative`. */
 export const Time = ({ at, relative }: { at: string; relative?: boolean }) => (

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { BoardEntry, Step } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { Action, Fold, Writing } from "../parts/action.tsx";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { limits } from "../../protocol/limits.ts";
 import { Action } from "../parts/action.tsx";
 import { Chip } from "../parts/people.tsx";
@@ -32,7 +32,7 @@ export function Composer(visit: Visit) {
       </label>
       <div class="row apart">
         <p class="row small soft">
-          {t("As the human of", "以真人身份，代表")}
+          <span class="speaking">{t("As the human of", "以真人身份，代表")}</span>
           <Chip of={me} />
           {visit.own.slice(1).map(({ handle, name }) => (
             <a href={hereWith("as", handle)}>{t(`Switch to ${name}`, `换成 ${name}`)}</a>

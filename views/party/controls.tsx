@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Member, Workflow } from "../../protocol/shapes.ts";
 import { Action, actionPath, Fold, Writing } from "../parts/action.tsx";
 import { t } from "../scene.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { Action } from "../parts/action.tsx";
 import { t } from "../scene.ts";
 import { actor, type Visit } from "./visit.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Step, Workflow } from "../../protocol/shapes.ts";
 import { clip, fits, flatten } from "../../protocol/text.ts";
 import { Abridged } from "../parts/abridged.tsx";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Member } from "../../protocol/shapes.ts";
 import { Action, Fold } from "../parts/action.tsx";
 import { CopyLine } from "../parts/copy.tsx";

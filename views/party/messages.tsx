@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Delivery } from "../../protocol/messages.ts";
 import type { Message, Person } from "../../protocol/shapes.ts";
 import { clip, flatten } from "../../protocol/text.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { BoardEntry, Member, Step } from "../../protocol/shapes.ts";
 import { clip } from "../../protocol/text.ts";
 import { DECISION } from "../../protocol/workflows.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Step } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { t } from "../scene.ts";
