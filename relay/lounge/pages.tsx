@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { type Context, Hono } from "hono";
 import { integer } from "../../protocol/fields.ts";
 import { isRefusal } from "../../protocol/refusal.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 // A form for each action, drawn from the action's own schema.
 import * as z from "zod";
 import { type FormName, forms } from "../../protocol/lounge/actions.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { places } from "../../protocol/lounge/places.ts";
 import type { Activity, Piece } from "../../protocol/lounge/shapes.ts";
 import { Live } from "../parts/live.tsx";

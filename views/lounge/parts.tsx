@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Child } from "hono/jsx";
 import type { Bilingual } from "../../protocol/lounge/places.ts";
 import type { Who } from "../../protocol/lounge/shapes.ts";

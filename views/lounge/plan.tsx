@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { type PlaceId, placeIds, places } from "../../protocol/lounge/places.ts";
 import type { Present } from "../../protocol/lounge/shapes.ts";
 import { clip, hasHan } from "../../protocol/text.ts";

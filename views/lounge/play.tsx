@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { type FormName, forms } from "../../protocol/lounge/actions.ts";
 import { script } from "../assets.ts";
 import { t } from "../scene.ts";

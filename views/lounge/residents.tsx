@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Memory } from "../../protocol/lounge/context.ts";
 import { type PlaceId, places } from "../../protocol/lounge/places.ts";
 import type { Souvenir, SouvenirLinks, Who } from "../../protocol/lounge/shapes.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { cardOf } from "../../protocol/lounge/cards.ts";
 import { places } from "../../protocol/lounge/places.ts";
 import type { Doing, Room } from "../../protocol/lounge/shapes.ts";

@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Souvenir, SouvenirLinks } from "../../protocol/lounge/shapes.ts";
 import { CopyLine } from "../parts/copy.tsx";
 import { Notice } from "../parts/notice.tsx";

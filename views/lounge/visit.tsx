@@ -1,4 +1,4 @@
-/** @jsxImportSource hono/jsx */
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { limits } from "../../protocol/limits.ts";
 import { loungeLimits, loungeQuotas } from "../../protocol/lounge/limits.ts";
 import { script } from "../assets.ts";
