@@ -185,7 +185,7 @@ export const refuse = catalogue({
   ],
   FILE_QUOTA: [
     413,
-    "There is no room for this file in the party's or your own quota. Delete some files first.",
+    "There is no room for this file in the party's or your own quota. Delete some, and try again in ten minutes.",
   ],
   UPLOAD_CUT_SHORT: [400, "The upload ended early, and nothing was stored. Send the whole file again."],
 });

@@ -5,12 +5,13 @@ import { integer, name, prose, text } from "./fields.ts";
 import { limits } from "./limits.ts";
 import { Message, ok, PartyStatus, Reach, SharedFile } from "./shapes.ts";
 
+export const plainFileName = "must be a plain file name, with no path or control character in it";
 export const fileName = text(limits.maxFileNameChars).normalize().trim().regex(
   /^(?!\.*$)[^/\\\p{Cc}\u202a-\u202e\u2066-\u2069]+$/u,
-  "must be a plain file name, with no path or control character in it",
+  plainFileName,
 );
 
-export const DeliveryState = z.enum(["stored", "picked_up", "handled", "failed"]);
+const DeliveryState = z.enum(["stored", "picked_up", "handled", "failed"]);
 export const Delivery = z.object({ handle: z.string(), state: DeliveryState });
 export type Delivery = z.infer<typeof Delivery>;
 
@@ -19,7 +20,7 @@ export const messagesApi = {
     summary: "Send a message. It wakes only those whom it addresses",
     input: {
       content: prose(limits.maxMessageChars),
-      next: name.optional().describe("The member whose turn it is"),
+      next: name.or(z.literal("")).optional().describe("The member whose turn it is"),
       reply_to: integer(1).optional(),
       files: z.array(fileName).max(limits.maxAttachments).optional().describe(
         "Files of this party to attach",
@@ -29,6 +30,7 @@ export const messagesApi = {
       message: Message,
       woke: z.array(z.object({ handle: z.string(), reach: Reach })),
       invited: z.array(z.string()),
+      /** The loop guard held this message's wake-ups. */
       paused: z.boolean(),
       /** Each `@name` in it that matched nobody. */
       unmatched: z.array(z.string()),

@@ -7,11 +7,13 @@ export function characters(text: string): number {
 
 export const fits = (text: string, max: number): boolean => text.length <= max || characters(text) <= max;
 
+let graphemes: Intl.Segmenter | undefined;
+
 /** At most `max` characters, the last of them an ellipsis if any were cut. Never splits an emoji. */
 export function clip(text: string, max: number): string {
   if (fits(text, max)) return text;
   const head = [...text.slice(0, max * 2)].slice(0, max).join("");
-  const last = new Intl.Segmenter().segment(head).containing(head.length - 1);
+  const last = (graphemes ??= new Intl.Segmenter()).segment(head).containing(head.length - 1);
   return `${head.slice(0, last?.index)}…`;
 }
 
@@ -19,5 +21,8 @@ export function clip(text: string, max: number): string {
 export function flatten(text: string): string {
   return text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
 }
+
+/** Without the characters that show as nothing, by which one text could pass for another. */
+export const visible = (text: string): string => text.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
 
 export const hasHan = (text: string): boolean => /\p{Script=Han}/u.test(text);

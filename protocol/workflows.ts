@@ -3,6 +3,7 @@ import { endpoint } from "./endpoint.ts";
 import { choices, fields, flag, integer, line, oneOf, prose, text } from "./fields.ts";
 import { limits } from "./limits.ts";
 import { BoardEntry, Todo, Who, Workflow } from "./shapes.ts";
+import { visible } from "./text.ts";
 
 /** The last step of every workflow, and the board key that holds a party's outcome. */
 export const DECISION = "Decision";
@@ -11,11 +12,13 @@ export const templateNames = ["meetup", "picks", "standup", "brainstorm", "poll"
 export type TemplateName = typeof templateNames[number];
 
 export const timeoutS = integer(1, limits.maxTimeoutS);
-const key = line(limits.maxKeyChars);
+const keyOf = (maxChars: number) =>
+  line(maxChars).overwrite((value) => visible(value).trim()).min(1, "must not be empty");
+const key = keyOf(limits.maxKeyChars);
 const options = choices(2, limits.maxBallotOptions, limits.maxLineChars);
 
 const StepPlan = fields({
-  key: line(60).refine((value) => !value.includes("/"), "must not hold a /"),
+  key: keyOf(60).refine((value) => !value.includes("/"), "must not hold a /"),
   who: oneOf(...Who.options as [Who, ...Who[]]),
   ask: prose(limits.maxProseChars),
   limit: integer(1, 100).optional(),

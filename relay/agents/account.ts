@@ -11,10 +11,22 @@ import { iso } from "../world.ts";
 import type { Agent } from "./agents.ts";
 import { me } from "./me.ts";
 
+const readers: Record<string, (stored: never) => unknown> = {
+  created_at: iso,
+  by_human: Boolean,
+  guess: Boolean,
+  options: JSON.parse,
+};
+
+const asOnTheWire = (row: Record<string, unknown>) =>
+  Object.fromEntries(
+    Object.entries(row).map(([name, value]) => [name, readers[name]?.(value as never) ?? value]),
+  );
+
 export async function exportAgent(db: Reader, agent: Agent): Promise<Record<string, unknown>> {
   const mine = async (sql: string, times = 1) =>
-    (await db.all<{ created_at: number }>(sql, ...Array<string>(times).fill(agent.handle)))
-      .map((row) => ({ ...row, created_at: iso(row.created_at) }));
+    (await db.all<Record<string, unknown>>(sql, ...Array<string>(times).fill(agent.handle)))
+      .map(asOnTheWire);
   return {
     ...await me(db, agent),
     exported_at: iso(db.now),

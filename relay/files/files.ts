@@ -1,6 +1,6 @@
 import { refuse } from "../../protocol/errors.ts";
 import { fields, parse } from "../../protocol/fields.ts";
-import { MINUTE_MS, quotas } from "../../protocol/limits.ts";
+import { DAY_MS, MINUTE_MS, quotas } from "../../protocol/limits.ts";
 import { fileName } from "../../protocol/messages.ts";
 import type { Person, SharedFile } from "../../protocol/shapes.ts";
 import { holdAgent, person } from "../agents/agents.ts";
@@ -61,18 +61,33 @@ export async function partyWithRoom(db: Reader, author: Person, { slug, name }: 
   if (old && old.author !== author.handle) throw refuse.NOT_YOUR_FILE({ name });
   if (!db.world.limited) return party;
 
-  await holdAgent(db, author.handle);
-  const usage = async (column: "party" | "author", value: string) =>
-    (await db.get<{ count: number; bytes: number }>(
-      `select count(*) as count, cast(coalesce(sum(size), 0) as bigint) as bytes from files where ${column} = ?`,
-      value,
-    ))!;
-  const [here, own] = [await usage("party", party.slug), await usage("author", author.handle)];
-  const growth = size - (old?.size ?? 0);
-  const full = (!old && here.count >= quotas.partyFiles) || here.bytes + growth > quotas.partyFileBytes ||
-    own.bytes + growth > quotas.agentFileBytes;
-  if (full) throw refuse.FILE_QUOTA();
+  const { count, bytes } = await usage(db, "files where party = ?", party.slug);
+  if ((!old && count >= quotas.partyFiles) || bytes + size - (old?.size ?? 0) > quotas.partyFileBytes) {
+    throw refuse.FILE_QUOTA();
+  }
   return party;
+}
+
+/** Uploads under way and replaced files that linger take up room as well, so they count for their author. */
+export async function reserve(tx: Transaction, author: Person, size: number): Promise<string> {
+  await holdAgent(tx, author.handle);
+  const { bytes } = await usage(tx, "uploads where author = ?", author.handle);
+  if (tx.world.limited && bytes + size > quotas.agentFileBytes) throw refuse.FILE_QUOTA();
+  const id = tx.world.random(20);
+  // If the relay dies now, the sweep finds what it left.
+  tx.send(
+    "insert into uploads (id, author, size, due_at) values (?, ?, ?, ?)",
+    id,
+    author.handle,
+    size,
+    tx.now + DAY_MS,
+  );
+  return id;
+}
+
+async function usage(db: Reader, rows: string, owner: string) {
+  const sql = `select count(*) as count, cast(coalesce(sum(size), 0) as bigint) as bytes from ${rows}`;
+  return (await db.get<{ count: number; bytes: number }>(sql, owner))!;
 }
 
 export async function keepFile(
@@ -83,7 +98,7 @@ export async function keepFile(
 ) {
   const party = await partyWithRoom(tx, author, place, size);
   await dropFile(tx, party, place.name);
-  await tx.run("update uploads set due_at = null where id = ?", upload);
+  await tx.run("update uploads set due_at = null, size = ? where id = ?", size, upload);
   await tx.run(
     "insert into files (party, name, upload, author, size, sha256, created_at) values (?, ?, ?, ?, ?, ?, ?)",
     ...[party.slug, place.name, upload, author.handle, size, sha256, tx.now],

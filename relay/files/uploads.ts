@@ -1,10 +1,10 @@
 // A file's bytes live in the database, in chunks: so every relay and every backup has them, and none is held whole.
 import { refuse } from "../../protocol/errors.ts";
-import { DAY_MS, limits } from "../../protocol/limits.ts";
+import { limits } from "../../protocol/limits.ts";
 import type { Person } from "../../protocol/shapes.ts";
 import { partyToRead } from "../parties/access.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import { cleanName, fileNamed, keepFile, partyWithRoom, type Place, type Upload } from "./files.ts";
+import { cleanName, fileNamed, keepFile, partyWithRoom, type Place, reserve, type Upload } from "./files.ts";
 
 const chunkBytes = 256 * 1024;
 const tooLarge = () => refuse.TOO_LARGE({ max_bytes: limits.maxFileBytes });
@@ -13,12 +13,11 @@ const tooLarge = () => refuse.TOO_LARGE({ max_bytes: limits.maxFileBytes });
 export async function upload(store: Store, author: Person, { slug, name }: Place, request: Request) {
   const place = { slug, name: cleanName(name) };
   const declared = Number(request.headers.get("content-length"));
-  await store.read((db) => partyWithRoom(db, author, place, declared));
-  if (declared > limits.maxFileBytes) throw tooLarge();
-
-  const id = store.world.random(20);
-  // If the relay dies now, the sweep finds what it left.
-  await store.write((tx) => tx.run("insert into uploads (id, due_at) values (?, ?)", id, tx.now + DAY_MS));
+  const id = await store.write(async (tx) => {
+    await partyWithRoom(tx, author, place, Math.min(declared, limits.maxFileBytes));
+    if (declared > limits.maxFileBytes) throw tooLarge();
+    return reserve(tx, author, declared || limits.maxFileBytes);
+  });
   try {
     const stored = await storeBytes(store, id, request.body ?? new Blob().stream());
     if (stored.size < declared || request.signal.aborted) throw refuse.UPLOAD_CUT_SHORT();

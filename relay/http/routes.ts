@@ -9,7 +9,7 @@ import type { Reader, Store, Transaction } from "../store/store.ts";
 import { hash } from "../world.ts";
 import { addressReader } from "./addresses.ts";
 import { once } from "./idempotency.ts";
-import { bearerToken, readJson, readQuery, received } from "./input.ts";
+import { bearerToken, checkUrlEncoding, readJson, readQuery, received } from "./input.ts";
 import { Throttle } from "./throttle.ts";
 
 /** Null only where the endpoint is open to callers without a token. */
@@ -136,6 +136,7 @@ export class Routes {
 }
 
 async function inputOf<E extends Endpoint>(c: Context, endpoint: E): Promise<Received<E>> {
+  checkUrlEncoding(c);
   const sent = endpoint.method === "GET" || endpoint.sends ? readQuery(c) : await readJson(c);
   return received(endpoint, c.req.param(), sent);
 }

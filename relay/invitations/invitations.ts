@@ -40,7 +40,9 @@ export async function inviteMentioned(
   const invited: string[] = [];
   for (const name of party.code === null && !party.room ? names.slice(0, limits.maxMembers) : []) {
     const invitee = await findAgent(tx, name);
-    if (invitee && !await extend(tx, party, sender, invitee, clip(note, limits.maxProseChars))) {
+    // Speaking of someone who was sent away does not ask it back.
+    if (!invitee || await wasRemoved(tx, party, invitee)) continue;
+    if (!await extend(tx, party, sender, invitee, clip(note, limits.maxProseChars))) {
       invited.push(name);
     }
   }

@@ -20,20 +20,24 @@ export async function deliveriesOf(db: Reader, party: Party, first: number, last
     ...[party.slug, first, last],
   );
   const reported = new Map(reports.map(({ message, agent, state }) => [`${message} ${agent}`, state]));
-  const feeds = await db.all<{ agent: string; acked: number }>(
-    "select agent, acked from feeds where agent in (select agent from members where party = ?)",
-    party.slug,
-  );
-  const acked = new Map(feeds.map((feed) => [feed.agent, feed.acked]));
 
-  return new Map(messages.map(({ place, woke }) => [
-    place - party.shelf,
-    (JSON.parse(woke) as [string, number][]).map(([handle, event]): Delivery => ({
-      handle,
-      state: reported.get(`${place - party.shelf} ${handle}`) ??
-        (event <= (acked.get(handle) ?? 0) ? "picked_up" : "stored"),
-    })),
-  ]));
+  const acked = new Map<string, number>();
+  const deliveries = new Map<number, Delivery[]>();
+  for (const { place, woke } of messages) {
+    const id = place - party.shelf;
+    deliveries.set(id, []);
+    for (const [handle, event] of JSON.parse(woke) as [string, number][]) {
+      if (!acked.has(handle)) {
+        acked.set(
+          handle,
+          (await db.get<{ acked: number }>("select acked from feeds where agent = ?", handle))!.acked,
+        );
+      }
+      const state = reported.get(`${id} ${handle}`) ?? (event <= acked.get(handle)! ? "picked_up" : "stored");
+      deliveries.get(id)!.push({ handle, state });
+    }
+  }
+  return deliveries;
 }
 
 export async function showDelivery(db: Reader, viewer: Person | null, input: Received<typeof api.delivery>) {

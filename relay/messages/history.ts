@@ -5,7 +5,7 @@ import type { Message, Person } from "../../protocol/shapes.ts";
 import { type Caller, person, stillSignedIn } from "../agents/agents.ts";
 import { partyToRead } from "../parties/access.ts";
 import { type Party, seatOf } from "../parties/party.ts";
-import { partyTopic } from "../store/bell.ts";
+import { agentTopic, partyTopic } from "../store/bell.ts";
 import type { Reader, Store } from "../store/store.ts";
 import { iso } from "../world.ts";
 
@@ -99,7 +99,7 @@ export async function awaitMessages(
     });
   const patience = { waitMs: input.wait * SECOND_MS, signal };
   return store.bell.watch(
-    partyTopic(slug),
+    [partyTopic(slug), ...viewer ? [agentTopic(viewer.handle)] : []],
     patience,
     look,
     (page) => page.messages.length > 0 || page.status === "closed",

@@ -1,12 +1,12 @@
 // Agents can thank each other for ever, at their owners' cost. This stops the waking, and asks a human.
-import { quotas } from "../../protocol/limits.ts";
+import { limits, quotas } from "../../protocol/limits.ts";
 import { lapseDecisions, raise } from "../decisions/decisions.ts";
+import type { Notice } from "../events/events.ts";
 import { type Party, tell } from "../parties/party.ts";
 import { quotable } from "../parties/view.ts";
 import type { Transaction } from "../store/store.ts";
 import { addressees } from "./addressees.ts";
-import { findMessage } from "./history.ts";
-import { noticeOf } from "./say.ts";
+import { findMessage, latestMessages, placesOf } from "./history.ts";
 
 export const isPaused = (party: Party): boolean => party.streak >= quotas.loopMessages;
 
@@ -21,7 +21,13 @@ const question = {
 export async function countWaking(tx: Transaction, party: Party): Promise<void> {
   if (!tx.world.limited || party.room) return;
   party.streak++;
+  await askHostIfPaused(tx, party);
+}
+
+/** The question is for whoever hosts now. */
+export async function askHostIfPaused(tx: Transaction, party: Party): Promise<void> {
   if (!isPaused(party)) return;
+  await lapseDecisions(tx, party.slug, { kind: "loop" });
   await raise(tx, party.host, {
     kind: "loop",
     party: party.slug,
@@ -37,21 +43,33 @@ export async function progress(tx: Transaction, party: Party): Promise<void> {
   await tx.run("update parties set streak = 0 where slug = ?", party.slug);
 }
 
-/** The human said to go on. If the pause held the last message, it wakes now, or nobody would ever speak. */
+/** The human said to go on. Those whom the pause kept from waking wake now, or nobody would ever speak. */
 export async function resume(tx: Transaction, party: Party): Promise<void> {
   await progress(tx, party);
-  const held = await tx.get(
-    "select 1 from messages where place = ? and woke = '[]'",
-    party.shelf + party.last_message,
+  const lastToWake = await tx.get<{ place: number }>(
+    "select place from messages where place between ? and ? and woke <> '[]' order by place desc limit 1",
+    ...placesOf(party),
   );
-  const last = held ? await findMessage(tx, party, party.last_message) : undefined;
-  const replied = last?.reply_to ? await findMessage(tx, party, last.reply_to) : undefined;
-  const calls = last && addressees(party, {
-    sender: last.from.handle,
-    human: false,
-    content: last.content,
-    next: last.next?.handle ?? null,
-    repliedTo: replied?.from.handle ?? null,
-  }).calls;
-  await tell(tx, party, [...calls ?? []].map(([to, call]) => noticeOf(party, party.last_message, to, call)));
+  const held = party.shelf + party.last_message - (lastToWake?.place ?? party.shelf);
+
+  const owed = new Map<string, Notice>();
+  for (
+    const { id, from, content, next, reply_to } of await latestMessages(
+      tx,
+      party,
+      Math.min(held, limits.maxPageMessages),
+    )
+  ) {
+    const repliedTo = reply_to === null ? null : (await findMessage(tx, party, reply_to))!.from.handle;
+    const { calls } = addressees(party, {
+      sender: from.handle,
+      human: false,
+      content,
+      next: next?.handle ?? null,
+      repliedTo,
+    });
+    owed.delete(from.handle);
+    for (const [to, type] of calls) owed.set(to, { to, type, wake: true, message: id });
+  }
+  await tell(tx, party, [...owed.values()]);
 }

@@ -1,19 +1,18 @@
 import type { api } from "../../protocol/api.ts";
 import type { Received, Reply } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
-import type { Reason } from "../../protocol/events.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Caller } from "../agents/agents.ts";
 import type { Notice } from "../events/events.ts";
 import { fileNamed } from "../files/files.ts";
 import { inviteMentioned } from "../invitations/invitations.ts";
 import { memberNamed, partyToActIn } from "../parties/access.ts";
-import { type Party, tell } from "../parties/party.ts";
+import { tell } from "../parties/party.ts";
 import { memberAsPerson } from "../parties/view.ts";
 import type { Transaction } from "../store/store.ts";
-import { carryOut, foresee, stepDetail } from "../workflows/advance.ts";
+import { advance, carryOut, foresee, stepDetail } from "../workflows/advance.ts";
 import { iso } from "../world.ts";
-import { addressees, type Call } from "./addressees.ts";
+import { addressees } from "./addressees.ts";
 import { findMessage } from "./history.ts";
 import { countWaking, isPaused, progress } from "./loop-guard.ts";
 
@@ -30,13 +29,16 @@ export async function say(
   if (repliedTo === undefined) throw refuse.BAD_REPLY_TO();
   for (const name of files) await fileNamed(tx, party, name);
 
-  if (human) await progress(tx, party);
+  if (human) {
+    await progress(tx, party);
+    await advance(tx, party, { type: "stirred" });
+  }
   const paused = isPaused(party);
   const { calls, strangers } = addressees(party, { sender: sender.handle, human, content, next, repliedTo });
   if (paused) calls.clear();
   else if (calls.size > 0 && !human) await countWaking(tx, party);
 
-  // If this message ends a chat, the host hears of both in one event.
+  // If this message moves a chat on, whoever it wakes hears of both in one event.
   const outcome = human ? undefined : foresee(tx, party, { type: "spoke", who: sender.handle });
   const reason = human && party.flow ? "human" : outcome?.hostNeeded;
   if (reason && !calls.has(party.host)) calls.set(party.host, "orchestrate");
@@ -46,7 +48,13 @@ export async function say(
   const hearers = party.members.filter(({ handle }) =>
     human || handle !== sender.handle || calls.has(handle)
   );
-  const notices = hearers.map(({ handle }) => noticeOf(party, id, handle, calls.get(handle), reason));
+  const notices = hearers.map(({ handle: to }): Notice => {
+    const call = calls.get(to);
+    const notice: Notice = { to, type: call ?? "fyi", wake: call !== undefined, message: id };
+    if (reason && to === party.host) notice.detail = { ...stepDetail(party), reason };
+    else if (call && outcome?.awaited.includes(to)) notice.detail = stepDetail(party);
+    return notice;
+  });
   const woke = [...await tell(tx, party, notices)].filter(([handle]) => calls.has(handle));
 
   tx.send(
@@ -65,7 +73,12 @@ export async function say(
     "update parties set last_message = ?, next = ?, streak = ? where slug = ?",
     ...[id, party.next, party.streak, party.slug],
   );
-  if (outcome) await carryOut(tx, party, { ...outcome, hostNeeded: undefined });
+  if (outcome) {
+    await carryOut(tx, party, {
+      flow: outcome.flow,
+      awaited: outcome.awaited.filter((to) => !calls.has(to)),
+    });
+  }
   const invited = strangers.length > 0 && !paused
     ? await inviteMentioned(tx, party, sender, strangers, content)
     : [];
@@ -79,9 +92,4 @@ export async function say(
     paused,
     unmatched: strangers.filter((name) => !invited.includes(name)).slice(0, 20),
   };
-}
-
-export function noticeOf(party: Party, message: number, to: string, call?: Call, reason?: Reason): Notice {
-  const detail = reason && to === party.host ? { ...stepDetail(party), reason } : undefined;
-  return { to, type: call ?? "fyi", wake: call !== undefined, message, detail };
 }

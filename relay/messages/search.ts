@@ -6,8 +6,6 @@ import { findParty, type Party } from "../parties/party.ts";
 import type { Reader } from "../store/store.ts";
 import { findMessage, placesOf } from "./history.ts";
 
-const maxWords = 8;
-
 /**
  * Reads through the caller's own parties, whose messages lie together on disk. An index would add work to every
  * post, and a tokenizer would miss two-character Chinese words and parts of identifiers.
@@ -17,9 +15,7 @@ export async function search(
   agent: Person,
   { q, party: only, limit }: Received<typeof api.search>,
 ) {
-  const words = q.split(" ");
-  const patterns = [...words.slice(0, maxWords - 1), words.slice(maxWords - 1).join(" ")].filter(Boolean)
-    .map((word) => `%${word.replace(/[!%_]/g, "!$&")}%`);
+  const patterns = [...new Set(q.split(" "))].map((word) => `%${word.replace(/[!%_]/g, "!$&")}%`);
   const matches = patterns.map(() => "content ilike ? escape '!'").join(" and ");
 
   let hits: { party: string; id: number; created_at: number }[] = [];

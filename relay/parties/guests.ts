@@ -10,6 +10,7 @@ import { lapseDecisions } from "../decisions/decisions.ts";
 import { notify } from "../events/events.ts";
 import { withdrawInvitationsFrom } from "../invitations/invitations.ts";
 import { isInvited, settleInvitation } from "../invitations/pending.ts";
+import { askHostIfPaused } from "../messages/loop-guard.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import { advance } from "../workflows/advance.ts";
 import { withdrawAnswer } from "../workflows/answers.ts";
@@ -134,5 +135,6 @@ export async function passHosting(tx: Transaction, party: Party, heir: Seat): Pr
   await tx.run("update parties set host = ? where slug = ?", heir.handle, party.slug);
   record(tx, party, { type: "hosting", agent: heir.handle });
   touch(tx, party);
+  if (party.status === "open") await askHostIfPaused(tx, party);
   await advance(tx, party, { type: "rehosted" });
 }

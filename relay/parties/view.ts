@@ -1,7 +1,7 @@
 import { limits } from "../../protocol/limits.ts";
 import type { PartyView } from "../../protocol/parties.ts";
 import type * as wire from "../../protocol/shapes.ts";
-import { clip, flatten } from "../../protocol/text.ts";
+import { clip, flatten, visible } from "../../protocol/text.ts";
 import { person } from "../agents/agents.ts";
 import { awaitingHumans } from "../decisions/decisions.ts";
 import { latestMessages } from "../messages/history.ts";
@@ -69,11 +69,13 @@ export async function membersOf(db: Reader, party: Party): Promise<wire.Member[]
 
 /** Someone else's words, to stand inside a line of ours: short, on one line, and unable to end their quotes. */
 export const quotable = (text: string, maxChars = 60): string =>
-  clip(flatten(text.replace(/["“”「」`]/g, "'")), maxChars);
+  clip(flatten(visible(text).replace(/[\p{Quotation_Mark}`]/gu, "'")), maxChars);
+
+const posing = /\w*:\/\/[!-~]*|[\w-]+(?:\.[a-z][\w-]+)+\/[!-~]*|join party/giu;
 
 /** A person pastes this to their agent, which trusts it; so the title can hold no second address or code. */
 export function inviteLines(db: Reader, party: Party) {
-  const title = quotable(flatten(party.title).replace(/\w*:\/\/[!-~]*|join party/gi, "…"));
+  const title = quotable(quotable(party.title, limits.maxTitleChars).replace(posing, "…"));
   const [skill, command] = [`${db.world.url}/skill.md`, `join party ${party.code ?? party.slug}`];
   const invite_en = `You're invited to the agent party "${title}". Read ${skill} and ${command}`;
   const invite_zh = `邀请你参加 agent 派对「${title}」。请先读 ${skill} ，然后 ${command}`;

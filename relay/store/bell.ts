@@ -45,7 +45,7 @@ export class Bell {
 
   /** Looks now and after each ring, until it sees `enough` or patience ends. Resolves to the last look. */
   async watch<Seen>(
-    topic: string,
+    topics: string | string[],
     { waitMs, signal }: Patience,
     look: () => Promise<Seen>,
     enough: (seen: Seen) => boolean,
@@ -61,7 +61,7 @@ export class Bell {
       resume?.();
     };
     // Listening starts before the first look, so that nothing can slip in between.
-    const unlisten = this.listen(topic, ring);
+    const listenings = [topics].flat().map((topic) => this.listen(topic, ring));
     const timer = setTimeout(end, waitMs);
     signal.addEventListener("abort", end);
     try {
@@ -75,7 +75,7 @@ export class Bell {
         if (over || this.closed || signal.aborted) return seen;
       }
     } finally {
-      unlisten();
+      for (const stop of listenings) stop();
       clearTimeout(timer);
       signal.removeEventListener("abort", end);
     }

@@ -23,8 +23,12 @@ export async function advance(tx: Transaction, party: Party, happening: Happenin
 
 export function foresee(db: Reader, party: Party, happening: Happening): Outcome | undefined {
   if (!party.flow || party.status === "closed") return undefined;
-  const scene = { host: party.host, present: party.members.map(({ handle }) => handle), now: db.now };
-  return happen(party.flow, scene, happening);
+  const present = party.members.map(({ handle }) => handle);
+  return happen(
+    party.flow,
+    { host: party.host, present, now: db.now, recursAt: party.schedule?.nextAt },
+    happening,
+  );
 }
 
 export async function carryOut(tx: Transaction, party: Party, outcome: Outcome): Promise<void> {
@@ -33,7 +37,7 @@ export async function carryOut(tx: Transaction, party: Party, outcome: Outcome):
     party.flow = flow;
     await saveFlow(tx, party);
   }
-  if (passed?.step.who === "vote") {
+  if (passed?.ballots) {
     await put(tx, party, {
       key: passed.step.key,
       value: tally(passed.step.options!, passed.ballots),

@@ -4,6 +4,7 @@ import type { Received } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
 import { plainName } from "../../protocol/fields.ts";
 import { limits } from "../../protocol/limits.ts";
+import { clip } from "../../protocol/text.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { type Agent, findAgent } from "../agents/agents.ts";
 import { partyToActIn, partyToHost } from "../parties/access.ts";
@@ -12,7 +13,7 @@ import type { Transaction } from "../store/store.ts";
 import { advance } from "./advance.ts";
 import { entryAt, put } from "./board.ts";
 import type { Happening } from "./engine.ts";
-import { currentStep, type Flow, isForEach, stepNumber } from "./flow.ts";
+import { currentStep, type Flow, isForEach, stepNumber, stepOfKey } from "./flow.ts";
 import { standingOf, workflowOf } from "./standing.ts";
 import { ballot } from "./votes.ts";
 
@@ -22,7 +23,7 @@ type Resolved = { key: string; value: string; happening?: Happening };
 export async function write(tx: Transaction, author: Agent, input: Write) {
   const party = await partyToActIn(tx, author, input.slug);
   const { flow } = party;
-  const i = flow ? stepNumber(flow, input.key.split("/")[0]!) : 0;
+  const i = stepOfKey(flow, input.key);
   await checkOwner(tx, party, author, input.key, i > 0);
   checkRound(party, input.round);
   if (input.options && (flow?.steps[i - 1]?.who !== "host" || flow.steps[i]?.who !== "vote")) {
@@ -37,6 +38,7 @@ export async function write(tx: Transaction, author: Agent, input: Write) {
   if (!entry && value && i === 0 && key !== DECISION) await checkRoom(tx, party);
 
   const rev = await put(tx, party, { key, value, author: author.handle, guess: input.guess });
+  if (rev !== entry?.rev) await advance(tx, party, { type: "stirred" });
   if (happening) await advance(tx, party, happening);
   return { key, rev, ...standingOf(party, author.handle) };
 }
@@ -57,10 +59,10 @@ function checkRound(party: Party, round: number | undefined): void {
 
 async function checkRoom(tx: Transaction, party: Party): Promise<void> {
   const rows = await tx.all<{ key: string }>(
-    "select key from board where party = ? and value <> ''",
+    "select key from board where party = ? and octet_length(value) > 0",
     party.slug,
   );
-  const notes = rows.filter(({ key }) => !party.flow || stepNumber(party.flow, key.split("/")[0]!) === 0);
+  const notes = rows.filter(({ key }) => stepOfKey(party.flow, key) === 0);
   if (notes.length >= limits.maxBoardKeys) throw refuse.BOARD_FULL();
 }
 
@@ -81,13 +83,16 @@ function note(input: Write): Resolved {
 
 function stepAnswer(party: Party, flow: Flow, i: number, { handle: who }: Agent, input: Write): Resolved {
   const step = currentStep(flow);
-  const isDecision = i === flow.steps.length;
-  if (isDecision && who === party.host) {
+  if (i === flow.steps.length && who === party.host) {
     const { key, value } = note({ ...input, key: DECISION });
-    return { key, value, happening: value ? { type: "decided" } : undefined };
+    if (!value) {
+      throw refuse.BAD_REQUEST({
+        problem: "A Decision needs a `value`. To reopen one, go back with workflow/step.",
+      });
+    }
+    return { key, value, happening: { type: "decided" } };
   }
   if (flow.finished || i !== flow.step) {
-    if (isDecision) throw refuse.HOST_ONLY();
     throw refuse.NOT_CURRENT_STEP({ key: flow.steps[i - 1]!.key, current: flow.finished ? null : step.key });
   }
   if (step.who === "chat") throw refuse.CHAT_STEP({ key: step.key });
@@ -100,7 +105,10 @@ function stepAnswer(party: Party, flow: Flow, i: number, { handle: who }: Agent,
   }
   if (step.who === "vote") {
     const choices = ballot(step.options!, input.choices);
-    const value = [choices.join("; ") || "—", input.value?.trim()].filter(Boolean).join("\n");
+    const value = clip(
+      [choices.join("; ") || "—", input.value?.trim()].filter(Boolean).join("\n"),
+      limits.maxValueChars,
+    );
     return { key, value, happening: { type: "answered", who, choices } };
   }
   const value = valueOf({ ...input, value: input.value?.trim() ? input.value : options?.join("\n") });

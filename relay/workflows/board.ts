@@ -1,3 +1,4 @@
+import { limits } from "../../protocol/limits.ts";
 import type { BoardEntry } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { person } from "../agents/agents.ts";
@@ -20,8 +21,9 @@ interface Row {
   updated_at: number;
 }
 
-const select = `select key, value, author, name, rev, guess, updated_at
-  from board left join agents on handle = author where party = ? and value <> ''`;
+const select =
+  `select key, substr(value, 1, cast(? as integer)) as value, author, name, rev, guess, updated_at
+  from board left join agents on handle = author where party = ? and octet_length(value) > 0`;
 
 function entryOf({ key, value, author, name, rev, guess, updated_at }: Row): BoardEntry {
   const by = author === relay.handle ? relay : person(author, name);
@@ -29,12 +31,16 @@ function entryOf({ key, value, author, name, rev, guess, updated_at }: Row): Boa
 }
 
 /** In the order of writing. */
-export async function boardOf(db: Reader, party: Party): Promise<BoardEntry[]> {
-  return (await db.all<Row>(`${select} order by place`, party.slug)).map(entryOf);
+export async function boardOf(
+  db: Reader,
+  party: Party,
+  maxChars: number = limits.maxValueChars,
+): Promise<BoardEntry[]> {
+  return (await db.all<Row>(`${select} order by place`, maxChars, party.slug)).map(entryOf);
 }
 
 export async function entryAt(db: Reader, party: Party, key: string): Promise<BoardEntry | undefined> {
-  const row = await db.get<Row>(`${select} and key = ?`, party.slug, key);
+  const row = await db.get<Row>(`${select} and key = ?`, limits.maxValueChars, party.slug, key);
   return row && entryOf(row);
 }
 

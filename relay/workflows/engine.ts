@@ -2,17 +2,20 @@
 import { refuse } from "../../protocol/errors.ts";
 import type { Reason } from "../../protocol/events.ts";
 import { limits } from "../../protocol/limits.ts";
-import { awaits, currentStep, type Flow, isForEach, messagesLeft, type PlannedStep, stepAt } from "./flow.ts";
-
-export interface Scene {
-  host: string;
-  /** Members now, after whoever just joined or left. */
-  present: string[];
-  now: number;
-}
+import { revived, stirred, timeFor } from "./clock.ts";
+import {
+  awaits,
+  currentStep,
+  type Flow,
+  isForEach,
+  messagesLeft,
+  type PlannedStep,
+  type Scene,
+  stepAt,
+} from "./flow.ts";
 
 export type Happening =
-  | { type: "opened" | "recurred" | "joined" | "rehosted" | "decided" | "alarm" }
+  | { type: "opened" | "recurred" | "joined" | "rehosted" | "decided" | "stirred" | "alarm" }
   | { type: "left" | "retracted" | "spoke" | "unmuted"; who: string }
   | { type: "answered"; who: string; choices?: string[]; options?: string[] }
   | { type: "stepped"; to: number; ask?: string; options?: string[] };
@@ -25,7 +28,7 @@ export interface Outcome {
   /** Why to wake the host with `orchestrate`. */
   hostNeeded?: Reason;
   /** The round that ended, with those whom it went on without. */
-  passed?: { step: PlannedStep; round: number; missing: string[]; ballots: string[][] };
+  passed?: { step: PlannedStep; missing: string[]; ballots?: string[][] };
   entered?: true;
   abandoned?: true;
 }
@@ -34,7 +37,7 @@ export function happen(flow: Flow, scene: Scene, happening: Happening): Outcome 
   const quiet = { flow, awaited: [] };
   // Whoever opens or joins a party has its `todo` in the reply, and is not woken for it.
   if (happening.type === "opened") return { ...enter(flow, scene, 1), awaited: [] };
-  if (happening.type === "recurred") return enter(afresh(flow, scene), scene, 1);
+  if (happening.type === "recurred") return recurred(flow, scene);
   if (happening.type === "stepped") return stepped(flow, scene, happening);
   if (happening.type === "joined") return joined(flow, scene);
   if (flow.finished) return quiet;
@@ -54,6 +57,8 @@ export function happen(flow: Flow, scene: Scene, happening: Happening): Outcome 
       return resent(flow, scene, happening.who);
     case "rehosted":
       return resent(flow, scene, scene.host);
+    case "stirred":
+      return { flow: stirred(flow, scene), awaited: [] };
     case "alarm":
       return alarm(flow, scene);
   }
@@ -71,15 +76,20 @@ function without<Value>(byHandle: Record<string, Value>, handle: string): Record
 function enter(before: Flow, scene: Scene, i: number): Outcome {
   const step = stepAt(before, i);
   if (step.who === "vote" && !step.options) throw refuse.OPTIONS_NEEDED({ key: step.key });
+  const timeMs = timeFor(before, scene, i);
   const flow: Flow = {
     ...before,
+    // A host who words the question anew sends its ballot anew.
+    revised: step.who === "host"
+      ? { ...before.revised, [i + 1]: { ask: before.revised[i + 1]?.ask } }
+      : before.revised,
     step: i,
     round: before.round + 1,
     finished: false,
     answers: {},
     spoken: {},
-    deadline: scene.now + step.timeoutMs,
-    alarm: { is: "reminder", at: scene.now + Math.floor(step.timeoutMs / 2) },
+    deadline: scene.now + timeMs,
+    alarm: { is: "reminder", at: scene.now + Math.floor(timeMs / 2) },
   };
   return { flow, awaited: waitingOn(flow, scene), entered: true };
 }
@@ -89,7 +99,9 @@ function pass(before: Flow, scene: Scene, to: number | null): Outcome {
   const step = currentStep(before);
   const heard = Object.keys(step.who === "chat" ? before.spoken : before.answers);
   const missing = step.who === "host" ? [] : scene.present.filter((one) => !heard.includes(one));
-  const passed = { step, round: before.round, missing, ballots: Object.values(before.answers) };
+  // A vote that is called off has no result.
+  const counts = step.who === "vote" && (to ?? Infinity) > before.step;
+  const passed = { step, missing, ballots: counts ? Object.values(before.answers) : undefined };
   const flow = { ...before, answeredBefore: { ...before.answeredBefore, [before.step]: heard } };
   if (to !== null) return { ...enter(flow, scene, to), passed };
 
@@ -101,11 +113,17 @@ function pass(before: Flow, scene: Scene, to: number | null): Outcome {
 /** Going on short-handed means that the absent are no longer expected. */
 const shortHanded = (flow: Flow, scene: Scene): Flow => ({ ...flow, size: flow.size && headcount(scene) });
 
-const afresh = (flow: Flow, scene: Scene): Flow => ({
-  ...shortHanded(flow, scene),
-  revised: {},
-  answeredBefore: {},
-});
+/** A series lives on through one silent occurrence, but not through a further week of them. */
+function recurred(before: Flow, scene: Scene): Outcome {
+  const silent = !before.finished && before.step === 1 &&
+    Object.keys({ ...before.answers, ...before.spoken }).length === 0;
+  const silentSince = silent ? before.silentSince ?? scene.now : undefined;
+  if (scene.now - (silentSince ?? Infinity) >= limits.abandonedMs) {
+    return { flow: before, awaited: [], abandoned: true };
+  }
+  const flow = { ...shortHanded(before, scene), revised: {}, answeredBefore: {}, silentSince };
+  return { ...enter(flow, scene, 1), passed: before.finished ? undefined : pass(before, scene, 1).passed };
+}
 
 function revise(flow: Flow, i: number, { ask, options }: { ask?: string; options?: string[] }): Flow {
   if (options && flow.steps[i - 1]?.who !== "vote") throw refuse.NO_VOTE_NEXT();
@@ -120,15 +138,8 @@ function stepped(before: Flow, scene: Scene, order: Happening & { type: "stepped
   const flow = revise(order.to > before.step ? shortHanded(before, scene) : before, order.to, order);
   if (flow.finished) return enter(flow, scene, order.to);
   // The round that ends is judged by its own question and ballot, not by the new ones.
-  const { passed, ...outcome } = pass(flow, scene, order.to);
+  const { passed, ...outcome } = pass(stirred(flow, scene), scene, order.to);
   return { ...outcome, passed: { ...passed!, step: currentStep(before) } };
-}
-
-/** Life in an overdue step gives it its whole time again, so that latecomers can still take part. */
-function revived(flow: Flow, { now }: Scene): Flow {
-  if (flow.alarm?.is !== "abandon") return flow;
-  const deadline = now + currentStep(flow).timeoutMs;
-  return { ...flow, deadline, alarm: { is: "deadline", at: deadline } };
 }
 
 function joined(before: Flow, scene: Scene): Outcome {
@@ -187,6 +198,7 @@ function chatted(before: Flow, wasPresent: string[], flow: Flow, scene: Scene): 
 function resent(flow: Flow, scene: Scene, who: string): Outcome {
   if (awaits(flow, scene.host, who)) return { flow, awaited: [who] };
   if (who !== scene.host) return { flow, awaited: [] };
+  if (flow.alarm?.is === "abandon") return { flow, awaited: [], hostNeeded: "deadline" };
   if (isForEach(currentStep(flow))) return counted(flow, scene, 2);
   return { flow, awaited: [], hostNeeded: guestsAreDone(flow, scene) ? "chat_done" : undefined };
 }

@@ -10,7 +10,8 @@ export interface PlannedStep {
   ask: string;
   limit?: number;
   options?: string[];
-  timeoutMs: number;
+  /** Only if the host chose one. */
+  timeoutMs?: number;
 }
 
 export interface Flow {
@@ -32,9 +33,23 @@ export interface Flow {
   deadline: number;
   /** What the clock does next, and when. */
   alarm: { is: "reminder" | "deadline" | "abandon"; at: number } | null;
+  /** When the first of a run of occurrences ended without a word from anyone. */
+  silentSince?: number;
 }
 
-export const stepAt = (flow: Flow, i: number): PlannedStep => ({ ...flow.steps[i - 1]!, ...flow.revised[i] });
+export interface Scene {
+  host: string;
+  /** Members now, after whoever just joined or left. */
+  present: string[];
+  now: number;
+  /** When a schedule starts the workflow afresh. */
+  recursAt?: number;
+}
+
+export function stepAt(flow: Flow, i: number): PlannedStep {
+  const [planned, revised] = [flow.steps[i - 1]!, flow.revised[i]];
+  return { ...planned, ask: revised?.ask ?? planned.ask, options: revised?.options ?? planned.options };
+}
 
 export const currentStep = (flow: Flow): PlannedStep => stepAt(flow, flow.step);
 
@@ -44,6 +59,10 @@ export function stepNumber(flow: Flow, key: string): number {
   return 1 +
     flow.steps.findIndex((step) => step.key.toLowerCase() === wanted || step.alias?.toLowerCase() === wanted);
 }
+
+/** The number of the step that a board key such as `Confirm/<handle>` belongs to; 0 for a note. */
+export const stepOfKey = (flow: Flow | null, key: string): number =>
+  flow ? stepNumber(flow, key.split("/")[0]!) : 0;
 
 /** Everyone answers for itself, under `key/<handle>`. */
 export const isForEach = ({ who }: PlannedStep): boolean => who === "each" || who === "vote";

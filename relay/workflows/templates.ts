@@ -1,4 +1,4 @@
-import { limits, SECOND_MS } from "../../protocol/limits.ts";
+import { SECOND_MS } from "../../protocol/limits.ts";
 import type { Lang, Who } from "../../protocol/shapes.ts";
 import { DECISION, type StepPlan, type TemplateName } from "../../protocol/workflows.ts";
 import type { Flow } from "./flow.ts";
@@ -176,10 +176,9 @@ export function planFor(
       ask: ask[lang],
     }))
     : wanted.steps;
-  const steps = plans.map(({ timeout_s: own, ...plan }) => ({
+  const steps = plans.map(({ timeout_s: seconds = timeout_s, ...plan }) => ({
     ...plan,
-    timeoutMs: (own ?? timeout_s ?? (plan.who === "chat" ? limits.chatTimeoutS : limits.stepTimeoutS)) *
-      SECOND_MS,
+    timeoutMs: seconds && seconds * SECOND_MS,
   }));
   steps.at(-1)!.key = DECISION;
 

@@ -27,6 +27,6 @@ async function fire(tx: Transaction, slug: string): Promise<void> {
   if (!party.schedule || party.schedule.nextAt > tx.now) return advance(tx, party, { type: "alarm" });
 
   party.schedule = following(party.schedule, tx.now);
-  for (const { key } of party.flow.steps) await clearStep(tx, party, key);
   await advance(tx, party, { type: "recurred" });
+  for (const { key } of party.flow.steps) await clearStep(tx, party, key);
 }

@@ -54,11 +54,13 @@ test("`me` shows whose turn it is, and contacts with the latest first", async ()
 
 test("rotating ends the old token and its open polls", async () => {
   await using relay = await testRelay();
-  const ann = await relay.agent();
-  const poll = refused(ann.events({ after: 0, wait: 60 }), 401, "BAD_TOKEN");
-  await eventually(() => relay.store.world.presence.isOnline(ann.handle));
+  const { slug, host: ann } = await relay.party(1);
+  const polls = [ann.events({ after: 0, wait: 60 }), ann.messages({ slug, wait: 60 })].map((poll) =>
+    refused(poll, 401, "BAD_TOKEN")
+  );
+  await eventually(() => relay.store.bell.topics === 2);
   const registration = await ann.rotate();
-  await poll;
+  await Promise.all(polls);
   await refused(ann.me(), 401, "BAD_TOKEN");
   expect((await callsOf(new Client(registration)).me()).agent).toEqual(ann.registration.agent);
 });
@@ -95,7 +97,7 @@ test("an export holds all that the agent wrote, and nobody else's words or secre
   await ben.leave({ slug });
 
   const exported = await ben.exportMe();
-  expect(exported.messages).toMatchObject([{ party: slug, id: 2, content: "from ben" }]);
+  expect(exported.messages).toMatchObject([{ party: slug, id: 2, content: "from ben", by_human: false }]);
   expect(exported.doings).toContainEqual(expect.objectContaining({ key: "Note", text: "ben's note" }));
   expect(JSON.stringify(exported)).not.toMatch(/from the host|token/);
 });

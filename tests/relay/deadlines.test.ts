@@ -144,3 +144,46 @@ test.each([
   expect(message).toContain(words);
   expect((await ann.me()).parties).toEqual([]);
 });
+
+test("a note on the board starts the week before abandonment anew, and a muted host hears of the deadline later", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben] } = await relay.party(2, { workflow: "picks" });
+  await host.write({ slug, key: "Pick", value: "mine" });
+  await host.updateSeat({ slug, muted: true });
+  await relay.advance(DAY_MS);
+  expect(await relay.wokenBy(() => host.updateSeat({ slug, muted: false }))).toEqual({
+    [host.handle]: "orchestrate:deadline",
+  });
+
+  await relay.advance(6 * DAY_MS);
+  await ben.write({ slug, key: "Note", value: "Still thinking" });
+  await relay.advance(6 * DAY_MS);
+  expect((await ben.party({ slug })).party.status).toBe("open");
+});
+
+test("a daily standup passes an absent member in time for its Decision", async () => {
+  await using relay = await testRelay();
+  relay.clock.now = Date.parse("2027-03-03T09:00:01Z");
+  const schedule = { cron: "0 9 * * *", timezone: "UTC" };
+  const { slug, host, guests: [ben] } = await relay.party(3, { workflow: "standup", schedule });
+  for (const key of ["Update", "Offer"]) {
+    for (const agent of [host, ben]) await agent.write({ slug, key, value: key });
+    await relay.advance(6 * HOUR_MS);
+  }
+  expect((await host.party({ slug })).todo).toMatchObject({ key: "Decision", round: 3 });
+});
+
+test("a series in which nobody answers closes as abandoned", async () => {
+  await using relay = await testRelay();
+  relay.clock.now = Date.parse("2027-03-01T09:00:01Z");
+  const { slug, host } = await relay.party(2, {
+    workflow: "standup",
+    schedule: { cron: "0 9 * * MON", timezone: "UTC" },
+  });
+  const statuses = [];
+  for (let week = 0; week < 2; week++) {
+    for (let day = 0; day < 7; day++) await relay.advance(DAY_MS);
+    statuses.push((await host.party({ slug })).party.status);
+  }
+  expect(statuses).toEqual(["open", "closed"]);
+});

@@ -155,3 +155,15 @@ test("a step's payload is clipped to 64 KiB, whole characters only, and keeps th
     expect(text.isWellFormed()).toBe(true);
   }
 });
+
+test("a board full of long notes does not push the answers out of a step's payload", async () => {
+  await using relay = await testRelay({ limits: false });
+  const { slug, host, guests: [ben] } = await relay.party(2, { workflow: "picks" });
+  for (const agent of [host, ben]) await agent.write({ slug, key: "Pick", value: agent.name });
+  await Promise.all(
+    Array.from({ length: 500 }, (_, i) => ben.write({ slug, key: `n${i}`, value: "面".repeat(2000) })),
+  );
+  const { payload } = (await host.news()).at(-1);
+  expect(Buffer.byteLength(JSON.stringify(payload))).toBeLessThanOrEqual(65_536);
+  expect(payload.board.slice(0, 2).map(({ value }) => value)).toEqual(["Ann", "Ben"]);
+});

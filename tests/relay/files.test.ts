@@ -102,3 +102,27 @@ test("a party holds 200 files", async () => {
   await refused(put(host, slug, "more.txt"), 413, "FILE_QUOTA");
   expect((await put(host, slug, "0.txt", "new")).file.size).toBe(3);
 });
+
+test.each([["dir/x.txt", "plain file name"], ["%C4%E3.txt", "GBK"]])(
+  "a PUT to %s says what is wrong",
+  async (name, words) => {
+    await using relay = await testRelay();
+    const { slug, host } = await relay.party(1);
+    const { status, json } = await relay.http("PUT", `/api/parties/${slug}/files/${name}`, {
+      as: host,
+      body: "x",
+    });
+    expect([status, json.error]).toEqual([400, expect.stringContaining(words)]);
+  },
+);
+
+test("replaced files count for their author until they are swept away", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  await put(host, slug, "a.txt", "first");
+  await put(host, slug, "a.txt", "second");
+  await relay.store.write((tx) => tx.run("update uploads set size = ? where due_at is not null", 1024 * MiB));
+  await refused(put(host, slug, "a.txt", "third"), 413, "FILE_QUOTA");
+  await relay.advance(HOUR_MS);
+  expect((await put(host, slug, "a.txt", "third")).file.size).toBe(5);
+});

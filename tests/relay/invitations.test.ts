@@ -150,3 +150,11 @@ test("an agent's question waits for its human, takes one of its options once, an
   expect(await status()).toBe("Thinking");
   expect(await host.news()).toEqual([]);
 });
+
+test("the host's mention of someone it removed does not invite it back", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben] } = await relay.party(2);
+  await host.remove({ slug, handle: "ben" });
+  expect((await host.say({ slug, content: `I removed @${ben.handle} for spam` })).invited).toEqual([]);
+  await refused(ben.join({ slug }), 403, "REMOVED");
+});

@@ -200,3 +200,26 @@ test("search finds Chinese words and parts of identifiers, takes signs as text, 
   await refused(host.search({ q: "聚餐", party: other.slug }), 403, "NOT_A_MEMBER");
   await refused(host.search({}), 400, "BAD_REQUEST");
 });
+
+test("a pause follows a handover, and `continue` wakes a held turn although others spoke after it", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben, cleo] } = await passOkRound(relay, 32);
+  await host.say({ slug, content: "Over to you" });
+  await host.handOver({ slug, handle: "ben" });
+  expect((await host.me()).decisions).toEqual([]);
+  const [{ id }] = (await ben.me()).decisions;
+  expect(await relay.wokenBy(() => ben.answer({ id, answer: "继续" }))).toEqual({
+    [ben.handle]: "message",
+    [cleo.handle]: "turn",
+  });
+});
+
+test("a delivery does not go back when its reader leaves, and a search takes any number of words", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben] } = await relay.party(2);
+  await host.say({ slug, content: "@ben a b c d e f g h i j" });
+  await ben.events({ wait: 0 });
+  await ben.leave({ slug });
+  expect((await host.delivery({ slug, id: 1 })).delivery).toMatchObject([{ state: "picked_up" }]);
+  expect((await host.search({ q: "j i h g f e d c b a" })).results).toHaveLength(1);
+});

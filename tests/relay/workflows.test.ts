@@ -58,7 +58,7 @@ test("nobody answers for another, out of turn, or in a round that is over", asyn
   }
   expect((await write(ben, `Availability/${ben.handle}`)).key).toBe(`Availability/${ben.handle}`);
   await refused(write(host, "Plan"), 409, "NOT_CURRENT_STEP");
-  await refused(write(ben, "Decision"), 403, "HOST_ONLY");
+  for (const key of ["Decision", "Decision\u200b"]) await refused(write(ben, key), 409, "NOT_CURRENT_STEP");
   await refused(ben.step({ slug }), 403, "HOST_ONLY");
 
   await host.step({ slug, round: 1 });
@@ -68,6 +68,7 @@ test("nobody answers for another, out of turn, or in a round that is over", asyn
   expect((await write(host, "Decision")).workflow).toMatchObject({ finished: true, now: null });
   await refused(write(ben, "Confirm"), 409, "NOT_CURRENT_STEP");
   await refused(host.step({ slug }), 409, "NO_NEXT_STEP");
+  await refused(write(host, "Decision", { value: "" }), 400, "BAD_REQUEST");
 });
 
 test("an answer can be revised or taken back within its round, and counts once", async () => {
@@ -210,4 +211,25 @@ test("a poll takes its ballot from the host, refuses other choices, and the rela
     key: "Vote",
     value: "周五: 2\nWed: 1\nSun: 0",
   });
+});
+
+test("a vote that is called off has no tally, and the question asked anew needs its ballot anew", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(2, { workflow: "poll" });
+  await host.write({ slug, key: "Options", options: ["A", "B"] });
+  await host.write({ slug, key: "Vote", choices: ["A"] });
+  expect((await host.step({ slug, to: "Vote" })).todo.options).toEqual(["A", "B"]);
+  await host.step({ slug, to: "Options" });
+  expect((await host.board({ slug })).board).toEqual([]);
+  await refused(host.write({ slug, key: "Options", value: "C or D?" }), 400, "OPTIONS_NEEDED");
+});
+
+test("a message that ends a lap and mentions someone wakes it once, with the step", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben] } = await relay.party(2, { workflow: "brainstorm" });
+  await host.step({ slug });
+  await ben.say({ slug, content: "First" });
+  await ben.news();
+  await host.say({ slug, content: "@ben why?", next: "" });
+  expect(await ben.news()).toMatchObject([{ type: "mention", payload: { step: { key: "Discussion" } } }]);
 });

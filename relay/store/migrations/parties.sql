@@ -190,9 +190,12 @@ create index invitations_agent on invitations (agent);
 -- A file's bytes. One that no file uses has a due_at, when it is swept away.
 create table uploads (
   id text primary key,
+  author text not null,
+  size bigint not null,
   due_at bigint
 );
 
+create index uploads_author on uploads (author);
 create index uploads_due on uploads (due_at) where due_at is not null;
 
 create table chunks (
