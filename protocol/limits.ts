@@ -36,6 +36,8 @@ export const limits = {
   partyMessages: 50,
   stepMessages: 20,
   maxPageMessages: 500,
+  /** A reply stays in memory until it is read, so a longer page of long messages ends early, with `has_more`. */
+  maxPageBytes: MiB,
   maxFeedEvents: 100,
   /** A step's board and recent messages go straight into a prompt. */
   maxPayloadBytes: 64 * KiB,

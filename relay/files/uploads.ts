@@ -2,6 +2,7 @@
 import { refuse } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Person } from "../../protocol/shapes.ts";
+import { streamed } from "../http/streamed.ts";
 import { partyToRead } from "../parties/access.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { cleanName, fileNamed, keepFile, partyWithRoom, type Place, reserve, type Upload } from "./files.ts";
@@ -64,22 +65,20 @@ export async function download(store: Store, viewer: Person | null, place: Place
   const file = await store.read(async (db) =>
     fileNamed(db, await partyToRead(db, viewer, place.slug), cleanName(place.name))
   );
-  let n = 0;
-  const body = new ReadableStream({
-    async pull(stream) {
-      if (n * chunkBytes >= file.size) return stream.close();
+  async function* chunks() {
+    for (let n = 0; n * chunkBytes < file.size; n++) {
       const sql = "select bytes from chunks where upload = ? and n = ?";
-      const chunk = await store.read((db) => db.get<{ bytes: Uint8Array }>(sql, file.upload, n++));
-      if (chunk) stream.enqueue(chunk.bytes);
-      else stream.error(refuse.NO_SUCH_FILE(file));
-    },
-  });
+      const chunk = await store.read((db) => db.get<{ bytes: Uint8Array }>(sql, file.upload, n));
+      if (!chunk) throw refuse.NO_SUCH_FILE(file);
+      yield chunk.bytes;
+    }
+  }
   const ascii = file.name.replace(/[^\w .-]/gu, "_");
   const encoded = encodeURIComponent(file.name).replace(
     /['()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,
   );
-  return new Response(body, {
+  return new Response(streamed(chunks()), {
     headers: {
       "content-type": "application/octet-stream",
       "content-length": `${file.size}`,

@@ -70,10 +70,24 @@ export function latestMessages(db: Reader, party: Party, count: number): Promise
   return messagesAfter(db, party, party.last_message - count, count);
 }
 
+/** How many of the `wanted` messages make a page. Up to the usual page's count, all of them do. */
+async function fitting(db: Reader, party: Party, after: number | undefined, end: number, wanted: number) {
+  if (wanted <= limits.partyMessages) return wanted;
+  const first = (after ?? end - wanted) + 1;
+  const sizes = await db.all<{ bytes: number }>(
+    "select octet_length(content) as bytes from messages where place between ? and ? order by place",
+    ...placesOf(party, first, first + wanted - 1),
+  );
+  if (after === undefined) sizes.reverse();
+  let total = 0;
+  const over = sizes.findIndex(({ bytes }) => (total += bytes) > limits.maxPageBytes);
+  return over < 0 ? wanted : over;
+}
+
 /** Forwards from `after`; without it, backwards from `before` or the end. `has_more` looks the same way. */
 export async function pageOf(db: Reader, party: Party, page: Omit<Page, "slug" | "wait">) {
   const end = Math.min((page.before ?? Infinity) - 1, party.last_message);
-  const limit = Math.min(page.limit, limits.maxPageMessages);
+  const limit = await fitting(db, party, page.after, end, Math.min(page.limit, limits.maxPageMessages));
   const after = page.after ?? Math.max(0, end - limit);
   const messages = await messagesAfter(db, party, after, Math.min(limit, end - after));
   const last_id = messages.at(-1)?.id ?? after;

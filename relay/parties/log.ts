@@ -1,7 +1,8 @@
 import type { Lang, Message, Person } from "../../protocol/shapes.ts";
 import { flatten } from "../../protocol/text.ts";
 import { person } from "../agents/agents.ts";
-import { messagesAfter } from "../messages/history.ts";
+import { streamed } from "../http/streamed.ts";
+import { pageOf } from "../messages/history.ts";
 import type { Store } from "../store/store.ts";
 import { outcomeOf } from "../workflows/board.ts";
 import { iso } from "../world.ts";
@@ -89,8 +90,7 @@ const named = ({ name, handle }: Person) => `**${inline(name)}** (@${handle})`;
 /** A party's whole record as Markdown, read a page at a time so that a long one takes little memory. */
 export async function logOf(store: Store, viewer: Person | null, slug: string): Promise<Response> {
   const party = await store.read((db) => partyToRead(db, viewer, slug));
-  // Bun streams a generator, which the DOM's types do not know.
-  return new Response(sections(store, party) as unknown as BodyInit, {
+  return new Response(streamed(sections(store, party)), {
     headers: { "content-type": "text/markdown; charset=utf-8", "x-content-type-options": "nosniff" },
   });
 }
@@ -118,7 +118,8 @@ async function* sections(store: Store, party: Party): AsyncGenerator<string> {
   yield* paged(journal, (row) => entryText(row, words));
 
   yield `## ${words.messages}\n\n`;
-  const messages = (after: number) => store.read((db) => messagesAfter(db, party, after, 200));
+  const messages = (after: number) =>
+    store.read(async (db) => (await pageOf(db, party, { after, limit: 200 })).messages);
   yield* paged(messages, (message) => messageText(message, words));
 
   const decision = await store.read((db) => outcomeOf(db, party));
