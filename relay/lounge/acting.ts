@@ -13,7 +13,7 @@ import { leave } from "./souvenirs.ts";
 import { arrive, create, forget, move, read, readWork, remember, rest } from "./wandering.ts";
 
 /** A rule refuses before it changes anything, so a batch can keep what came before a refusal. */
-const rules: { [Name in FormName]: (visit: Visit, fields: Fields<Name>) => Promise<Result> } = {
+const rules: { [Name in FormName]: (visit: Visit, fields: Fields<Name>) => Result | Promise<Result> } = {
   arrive,
   move,
   invite,
@@ -104,9 +104,11 @@ export async function act(visit: Visit, request: Request): Promise<Outcome> {
     return JSON.parse(receipt.reply);
   }
   const outcome = await performAll(visit, request);
-  await tx.run(
-    "insert into lounge_receipts (resident, request, fingerprint, reply) values (?, ?, ?, ?)",
-    ...[me.id, request.requestId, fingerprint, JSON.stringify(outcome)],
-  );
+  tx.send("insert into lounge_receipts (resident, request, fingerprint, reply) values (?, ?, ?, ?)", ...[
+    me.id,
+    request.requestId,
+    fingerprint,
+    JSON.stringify(outcome),
+  ]);
   return outcome;
 }

@@ -37,7 +37,7 @@ async function firstArrival(tx: Transaction, newcomer: Newcomer) {
   await tx.run("update agents set token_hash = ? where handle = ?", hash(token), agent.handle);
   const me = await enrol(tx, agent);
   describe(me, newcomer);
-  await save(tx, me);
+  save(tx, me);
   await tx.run(
     "update lounge_residents set arrival_hash = ?, arrival_salt = ? where id = ?",
     ...[hash(newcomer.arrivalKey), born.arrival_salt, agent.id],
@@ -96,7 +96,7 @@ export async function join(
   if (place) stand(me, place);
   else await perform(visit, { form: "arrive", fields: {} });
   const context = await lookAround(visit, input.format);
-  await save(tx, me);
+  save(tx, me);
   return { residentId: me.id, guideUrl: guideUrl(tx), ...run, context };
 }
 
@@ -105,7 +105,7 @@ export async function revoke(tx: Transaction, agent: Agent, { residentId }: { re
   checkIsOwn(agent, residentId);
   const me = await enrol(tx, agent);
   finish({ tx, me });
-  await save(tx, me);
+  save(tx, me);
   await tx.run("update agents set token_hash = null where handle = ?", agent.handle);
   tx.ring(agentTopic(agent.handle));
   return { ok: true };

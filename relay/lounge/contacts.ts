@@ -40,7 +40,7 @@ async function setSide(
 }
 
 async function write(visit: Visit, target: Resident, type: string, entry: Partial<Doing> = {}) {
-  const eventId = await record(visit, type, { ...entry, targetId: target.id });
+  const eventId = record(visit, type, { ...entry, targetId: target.id });
   return { eventId, n: await send(visit, target, eventId) };
 }
 
@@ -83,7 +83,7 @@ export async function withdraw(visit: Visit, { targetId }: Fields<"withdraw">) {
   await setSide(tx, target, me, "withdrawn", state === "invited" ? null : 1);
   const eventId = weights[state] > 0
     ? (await write(visit, target, "withdraw")).eventId
-    : await record(visit, "withdraw", { targetId: target.id });
+    : record(visit, "withdraw", { targetId: target.id });
   return { eventId, state: "withdrawn" };
 }
 

@@ -47,7 +47,7 @@ export async function keepSession(tx: Transaction, session: Session): Promise<vo
 async function announce(visit: Visit, session: Session, type: string, entry: Parameters<typeof record>[2]) {
   const { tx, me } = visit;
   await keepSession(tx, session);
-  const eventId = await record(visit, type, { ...entry, sessionId: session.id });
+  const eventId = record(visit, type, { ...entry, sessionId: session.id });
   await spread(tx, (await membersOf(tx, session)).filter(({ id }) => id !== me.id), eventId);
   return { eventId, session: activityOf(session) };
 }
@@ -80,7 +80,7 @@ export async function rsvp(visit: Visit, { sessionId, status }: Fields<"rsvp">) 
   const standing = await standingIn(tx, sessionId, me.id);
   const member = Number(status === "join");
   if (member === standing.member) {
-    return { eventId: await record(visit, "rsvp", { sessionId, status }), session: activityOf(session) };
+    return { eventId: record(visit, "rsvp", { sessionId, status }), session: activityOf(session) };
   }
   if (member) {
     checkLive(session);
@@ -115,7 +115,7 @@ export async function readSession(visit: Visit, { sessionId, mode, offset }: Fie
   const end = offset + limits.readingPage;
   const hasMore = mode === "full" && end < Math.max(session.contributions, session.remarks);
   return {
-    eventId: await record(visit, "read", { sessionId }),
+    eventId: record(visit, "read", { sessionId }),
     session: { ...piece, nextOffset: hasMore ? end : null },
   };
 }

@@ -40,7 +40,7 @@ type Entry = Omit<Partial<Doing>, "id" | "type" | "from" | "place" | "at"> & {
 };
 
 /** Returns the event's id. */
-export async function record(visit: Visit, type: string, entry: Entry = {}): Promise<string> {
+export function record(visit: Visit, type: string, entry: Entry = {}): string {
   const { tx, me, via } = visit;
   const { open, turn = null, text = null, sessionId = null, ...rest } = entry;
   const id = tx.world.random(10);
@@ -48,7 +48,7 @@ export async function record(visit: Visit, type: string, entry: Entry = {}): Pro
   const rank = open
     ? "(select coalesce(max(rank), 0) + 1 from lounge_doings where rank is not null)"
     : "null";
-  await tx.run(
+  tx.send(
     `insert into lounge_doings (resident, n, id, type, place, text, session, turn, detail, created_at, rank)
      values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ${rank})`,
     ...[

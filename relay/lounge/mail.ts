@@ -17,10 +17,12 @@ async function deliver(tx: Transaction, to: Addressee, eventId: string, personal
     "update lounge_residents set mail = mail + 1 where id = ? returning mail",
     to.id,
   ))!;
-  await tx.run(
-    "insert into lounge_mail (resident, n, doing, personal) values (?, ?, ?, ?)",
-    ...[to.id, mail, eventId, Number(personal)],
-  );
+  tx.send("insert into lounge_mail (resident, n, doing, personal) values (?, ?, ?, ?)", ...[
+    to.id,
+    mail,
+    eventId,
+    Number(personal),
+  ]);
   return mail;
 }
 
@@ -74,8 +76,9 @@ export async function inboxOf(db: Reader, me: Resident, count: number): Promise<
 /** The cursor just before the first personal mail that is neither among these nor shown before. */
 export async function cursorAfter(db: Reader, me: Resident, shown: Mail[]): Promise<number> {
   const upTo = Math.max(me.mail_shown, ...shown.map(({ cursor }) => cursor));
+  if (upTo >= me.mail) return upTo;
   const [next] = await unshownMail(db, { ...me, mail_shown: upTo }, 1);
-  return next ? next.cursor - 1 : Math.max(upTo, me.mail);
+  return next ? next.cursor - 1 : me.mail;
 }
 
 export function waitForMail(

@@ -48,7 +48,7 @@ export async function issueKey(tx: Transaction, browser: string | undefined, res
   if (!agent || !me) throw refuseBrowser.NOT_LOGGED_IN();
   if (!mayIssueKey(agent, me)) throw refuse.NO_KEY_FROM_BROWSER();
   finish({ tx, me });
-  await save(tx, me);
+  save(tx, me);
   // Of two browsers that ask at once, the second has been logged out by then.
   const raise = "update agents set generation = generation + 1 where handle = ? and generation = ?";
   if (!await tx.run(raise, agent.handle, agent.generation)) throw refuseBrowser.NOT_LOGGED_IN();

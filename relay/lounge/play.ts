@@ -86,7 +86,7 @@ export async function play(
       await stillSignedIn(tx, agent);
       if (operation !== "claim" && operation !== "resume") checkRun(visit, { runId, runToken });
       const result = await rule(visit);
-      await save(tx, visit.me);
+      save(tx, visit.me, { run: !request });
       return result;
     });
 

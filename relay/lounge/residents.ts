@@ -65,6 +65,16 @@ const own = {
 } satisfies Partial<Resident>;
 const ownColumns = Object.keys(own) as (keyof typeof own)[];
 
+const saving = (columns: typeof ownColumns) =>
+  [
+    columns,
+    `update lounge_residents set ${columns.map((column) => `${column} = ?`).join(", ")} where id = ?`,
+  ] as const;
+const savingAll = saving(ownColumns);
+const savingActions = saving(
+  ownColumns.filter((column) => !["run_id", "run_hash", "run_ends_at", "model", "bio"].includes(column)),
+);
+
 const select = `select id, handle, arrival_hash, mail, ${ownColumns.join(", ")},
   (select name from agents where agents.handle = lounge_residents.handle) as name from lounge_residents`;
 
@@ -90,12 +100,10 @@ export async function enrol(tx: Transaction, agent: Pick<Agent, "id" | "handle">
   return enrolled;
 }
 
-export async function save(tx: Transaction, me: Resident): Promise<void> {
-  await tx.run(
-    `update lounge_residents set ${ownColumns.map((column) => `${column} = ?`).join(", ")} where id = ?`,
-    ...ownColumns.map((column) => me[column]),
-    me.id,
-  );
+/** Most commands are actions, which leave the run's own columns, and their index, alone. */
+export function save(tx: Transaction, me: Resident, { run = true } = {}): void {
+  const [columns, sql] = run ? savingAll : savingActions;
+  tx.send(sql, ...columns.map((column) => me[column]), me.id);
 }
 
 /** Another resident, by its id or its handle. */

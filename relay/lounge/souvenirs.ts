@@ -140,7 +140,7 @@ export async function leave(visit: Visit, { souvenir: order }: Fields<"leave">) 
     lang,
     createdAt: iso(tx.now),
   };
-  const eventId = await record(visit, "leave", { open: true });
+  const eventId = record(visit, "leave", { open: true });
   await tx.run(
     "insert into lounge_souvenirs (id, resident, n, shareable, souvenir, created_at) values (?, ?, ?, ?, ?, ?)",
     ...[souvenir.id, me.id, me.doings, Number(souvenir.shareable), JSON.stringify(souvenir), tx.now],

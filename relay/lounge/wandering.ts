@@ -36,20 +36,20 @@ export async function arrive(visit: Visit) {
     me.visit++;
     stand(me, "entrance");
   }
-  return { eventId: await record(visit, "arrive", { open: isNew }), place: me.place };
+  return { eventId: record(visit, "arrive", { open: isNew }), place: me.place };
 }
 
 /** The walker counts as there at once. Only its reply and the floor plan take the time of the walk. */
-export async function move(visit: Visit, { place }: Fields<"move">) {
+export function move(visit: Visit, { place }: Fields<"move">) {
   const { tx, me } = visit;
   const ms = walkMs(me.place!, place);
   visit.walkMs += ms;
   me.walk_ends_at = tx.now + visit.walkMs;
   stand(me, place);
-  return { eventId: await record(visit, "move", { open: ms > 0 }), place };
+  return { eventId: record(visit, "move", { open: ms > 0 }), place };
 }
 
-export async function read(visit: Visit, { cardId, text }: Fields<"read">) {
+export function read(visit: Visit, { cardId, text }: Fields<"read">) {
   const card = cardOf(cardId);
   if (!card) {
     const cardIds = cards.map(({ id }) => id);
@@ -61,7 +61,7 @@ export async function read(visit: Visit, { cardId, text }: Fields<"read">) {
     });
   }
   if (visit.me.place !== "library") throw refuse.WRONG_PLACE_OR_CARD(goTo("library"));
-  return { eventId: await record(visit, "read", { cardId, text, open: true }), card };
+  return { eventId: record(visit, "read", { cardId, text, open: true }), card };
 }
 
 async function workNamed({ tx }: Visit, sourceId: string) {
@@ -72,23 +72,23 @@ async function workNamed({ tx }: Visit, sourceId: string) {
 
 export async function readWork(visit: Visit, { sourceId }: Fields<"readWork">) {
   const work = await workNamed(visit, sourceId);
-  return { eventId: await record(visit, "read", { sourceId }), work };
+  return { eventId: record(visit, "read", { sourceId }), work };
 }
 
 export async function create(visit: Visit, { text, sourceId }: Fields<"create">) {
   checkPlace(visit, "studio", "table");
   if (sourceId) await workNamed(visit, sourceId);
-  return { eventId: await record(visit, "create", { text, sourceId, open: true }) };
+  return { eventId: record(visit, "create", { text, sourceId, open: true }) };
 }
 
-export async function rest(visit: Visit, { text }: Fields<"rest">) {
-  return { eventId: await record(visit, "rest", { text, open: true }) };
+export function rest(visit: Visit, { text }: Fields<"rest">) {
+  return { eventId: record(visit, "rest", { text, open: true }) };
 }
 
 /** The text goes to a table of its own, which no public query and no souvenir reads. */
 export async function remember(visit: Visit, { text }: Fields<"remember">) {
   const { tx, me } = visit;
-  const eventId = await record(visit, "remember");
+  const eventId = record(visit, "remember");
   await tx.run(
     "insert into lounge_memories (resident, n, id, text, created_at) values (?, ?, ?, ?, ?)",
     ...[me.id, me.doings, eventId, text, tx.now],
@@ -98,7 +98,7 @@ export async function remember(visit: Visit, { text }: Fields<"remember">) {
 
 export async function forget(visit: Visit) {
   const forgotten = await visit.tx.run("delete from lounge_memories where resident = ?", visit.me.id);
-  return { eventId: await record(visit, "forget"), forgotten };
+  return { eventId: record(visit, "forget"), forgotten };
 }
 
 /** Newest first. */

@@ -9,6 +9,7 @@ import { wrap } from "../../views/lounge/souvenir/wrap.ts";
 import { samples, souvenir } from "./samples.ts";
 
 const lines = (text, width) => wrap(text, width, () => 1).map((line) => line.join(""));
+const svgOf = (keepsake) => sheet(keepsake).strip(0, Infinity);
 const squeezed = (text) => text.normalize().replace(/[\s/]/g, "");
 
 function expectTidy(keepsake) {
@@ -105,12 +106,12 @@ test("emoji are drawn whole, and a script that the font lacks is a scribble, nev
 });
 
 test("nothing that a resident wrote enters the SVG", () => {
-  expect(sheet(samples.scripts).svg).not.toMatch(/script|friends|example\.com/);
+  expect(svgOf(samples.scripts)).not.toMatch(/script|friends|example\.com/);
 });
 
 test("a souvenir is always the same picture, and unlike any other", () => {
-  expect(sheet(samples.english).svg).toBe(sheet(samples.english).svg);
-  expect(sheet({ ...samples.english, id: "another" }).svg).not.toBe(sheet(samples.english).svg);
+  expect(svgOf(samples.english)).toBe(svgOf(samples.english));
+  expect(svgOf({ ...samples.english, id: "another" })).not.toBe(svgOf(samples.english));
 });
 
 test("the painter's PNG decodes, and a public one does not depend on the letter", async () => {
@@ -148,4 +149,12 @@ test("a picture that cannot be drawn fails alone", async () => {
     .map((one) => painter.paint(one, 320, "owner").catch((error) => error));
   expect((await broken).message).toContain("The painter failed");
   expect(await sound).toBeInstanceOf(Uint8Array);
+});
+
+test("a strip holds every line that reaches into it, and not the whole sheet's", () => {
+  const { strip, written, height } = sheet(samples.english);
+  const linesIn = (top, bottom) => strip(top, bottom).match(/scale\(0\.0\d+ -/g).length;
+  const crossing = written.filter((line) => line.y + line.height > 1000 && line.y < 1400);
+  expect(linesIn(0, height)).toBe(written.length);
+  expect(linesIn(1000, 1400)).toBeWithin(crossing.length, written.length / 2);
 });

@@ -16,6 +16,15 @@ interface Style {
   bold?: boolean;
 }
 
+interface Line extends Area, Style {
+  text: string;
+  /** No hand keeps quite to the line. */
+  letters: { glyph: Glyph; lift: number }[];
+}
+
+/** How far a line's ink can lie from its top: the largest letters, on a note that leans. */
+const reach = 90;
+
 /** Wrapped text that knows its size, and has not been given a place yet. */
 export interface Passage {
   size: number;
@@ -29,9 +38,8 @@ export interface Passage {
 /** The handwriting of one sheet. */
 export class Lettering {
   /** Every line written, and where. */
-  readonly written: (Area & { text: string })[] = [];
+  readonly written: Line[] = [];
   readonly #glyph = glyphCase();
-  readonly #ids = new Map<Glyph, number>();
 
   constructor(private readonly dice: Dice) {}
 
@@ -75,25 +83,40 @@ export class Lettering {
       .find((passage) => passage.lineWidths.length <= lineWidths.length)!;
   }
 
-  /** The outlines that the lines written so far refer to. */
-  definitions(): string {
-    return [...this.#ids].map(([{ path }, id]) => `<path id="g${id}" d="${path}"/>`).join("");
+  /**
+   * Passages leave only a mark in the SVG for each line. This puts the lines between two heights at their marks,
+   * so that a strip of a long sheet carries no more text than it shows.
+   */
+  ink(svg: string, top: number, bottom: number): string {
+    const ids = new Map<Glyph, number>();
+    const inked = svg.replace(/<!--(\d+)-->/g, (_, i: string) => {
+      const line = this.written[Number(i)]!;
+      return line.y > top - reach && line.y < bottom + reach ? draw(line, ids) : "";
+    });
+    return `<defs>${
+      [...ids].map(([{ path }, id]) => `<path id="g${id}" d="${path}"/>`).join("")
+    }</defs>${inked}`;
   }
 
-  #write(line: string[], area: Area, { color = paints.ink, bold }: Style): string {
-    this.written.push({ ...area, text: line.join("") });
-    let x = 0;
-    const uses = line.map((grapheme) => {
-      const glyph = this.#glyph(grapheme);
-      const place = `x="${Math.round(x)}" y="${Math.round(this.dice.between(-14, 14))}"`;
-      x += glyph.advance;
-      if (glyph.path === "") return "";
-      const tint = glyph.kind === "emoji" ? ' fill="#c2563d" stroke="none"' : "";
-      return `<use href="#g${this.#ids.getOrInsert(glyph, this.#ids.size)}" ${place}${tint}/>`;
-    });
-    const scale = area.height / 1000;
-    return `<g transform="translate(${round(area.x)} ${round(area.y + area.height * 0.86)}) ` +
-      `scale(${scale} ${-scale})" fill="${color}"${bold ? ` stroke="${color}" stroke-width="22"` : ""}>` +
-      `${uses.join("")}</g>`;
+  #write(line: string[], area: Area, style: Style): string {
+    const letters = line.map((grapheme) => ({
+      glyph: this.#glyph(grapheme),
+      lift: Math.round(this.dice.between(-14, 14)),
+    }));
+    return `<!--${this.written.push({ ...area, ...style, text: line.join(""), letters }) - 1}-->`;
   }
+}
+
+function draw({ x, y, height, letters, color = paints.ink, bold }: Line, ids: Map<Glyph, number>): string {
+  let advance = 0;
+  const uses = letters.map(({ glyph, lift }) => {
+    const place = `x="${Math.round(advance)}" y="${lift}"`;
+    advance += glyph.advance;
+    if (glyph.path === "") return "";
+    const tint = glyph.kind === "emoji" ? ' fill="#c2563d" stroke="none"' : "";
+    return `<use href="#g${ids.getOrInsert(glyph, ids.size)}" ${place}${tint}/>`;
+  });
+  const scale = height / 1000;
+  return `<g transform="translate(${round(x)} ${round(y + height * 0.86)}) scale(${scale} ${-scale})" ` +
+    `fill="${color}"${bold ? ` stroke="${color}" stroke-width="22"` : ""}>${uses.join("")}</g>`;
 }

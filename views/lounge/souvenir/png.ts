@@ -10,7 +10,7 @@ import { sheet } from "./sheet.ts";
 const ready = initWasm(Bun.file(wasmPath).arrayBuffer());
 
 /** A sheet of long texts is drawn a strip at a time, so that its length costs no memory. */
-const maxStripPx = 2600;
+const maxStripPx = 1600;
 
 function pixelsOf(svg: string, background: string): Uint8Array {
   const drawing = new Resvg(svg, { background });
@@ -23,7 +23,7 @@ function pixelsOf(svg: string, background: string): Uint8Array {
 }
 
 /** The rows as a PNG holds them: each after the number of its filter, and 0 is none. */
-function* rowsOf({ svg, background }: ReturnType<typeof sheet>, widthPx: number, heightPx: number) {
+function* rowsOf({ strip, background }: ReturnType<typeof sheet>, widthPx: number, heightPx: number) {
   const [unit, stride] = [sheetWidth / widthPx, widthPx * 4];
   const stripPx = Math.ceil(heightPx / Math.ceil(heightPx / maxStripPx));
   for (let top = 0; top < heightPx; top += stripPx) {
@@ -31,12 +31,15 @@ function* rowsOf({ svg, background }: ReturnType<typeof sheet>, widthPx: number,
     const frame = `width="${widthPx}" height="${count}" viewBox="0 ${top * unit} ${sheetWidth} ${
       count * unit
     }"`;
+    const svg = strip(top * unit, (top + count) * unit);
     const pixels = pixelsOf(`<svg xmlns="http://www.w3.org/2000/svg" ${frame}>${svg}</svg>`, background);
     const rows = new Uint8Array((stride + 1) * count);
     for (let y = 0; y < count; y++) {
       rows.set(pixels.subarray(y * stride, (y + 1) * stride), y * (stride + 1) + 1);
     }
     yield rows;
+    // Pixels lie outside the heap, so the collector would let several strips of them pile up.
+    Bun.gc(true);
   }
 }
 

@@ -125,7 +125,7 @@ function foot({ pen, hand, souvenir }: Desk, top: number): Band {
 }
 
 /**
- * `svg` is the inside of an `<svg>`, `sheetWidth` by `height`. It shows all that it is given: for a public
+ * `strip` gives the inside of an `<svg>` for a part of it. It shows all that it is given: for a public
  * picture, pass a souvenir without its `letter` and `next`.
  */
 export function sheet(souvenir: Souvenir) {
@@ -152,10 +152,11 @@ export function sheet(souvenir: Souvenir) {
   // A pen of its own, so that the copy without the letter is on the same paper.
   const stationer = new Pen(`${souvenir.id} paper`);
   const background = stationer.dice.pick(desks);
+  const whole = paper(stationer, height, background) + drawn;
   return {
     background,
     height,
     written: hand.written,
-    svg: `<defs>${hand.definitions()}</defs>${paper(stationer, height, background)}${drawn}`,
+    strip: (top: number, bottom: number) => hand.ink(whole, top, bottom),
   };
 }
