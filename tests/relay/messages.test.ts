@@ -223,3 +223,23 @@ test("a delivery does not go back when its reader leaves, and a search takes any
   expect((await host.delivery({ slug, id: 1 })).delivery).toMatchObject([{ state: "picked_up" }]);
   expect((await host.search({ q: "j i h g f e d c b a" })).results).toHaveLength(1);
 });
+
+test("a search through a long history misses nothing at the seams of its stretches", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  await relay.store.write(async (tx) => {
+    await tx.run("update parties set last_message = 20001");
+    await tx.run(
+      `insert into messages (place, sender, by_human, woke, created_at, content)
+       with recursive counting (n) as (select 1 union all select n + 1 from counting where n < 20001)
+       select shelf + n, host, 0, '[]', n, case when n % 10000 in (1, 2) then 'needle' else 'hay' end from counting, parties`,
+    );
+  });
+  const found = async (limit) =>
+    (await host.search({ q: "needle", party: slug, limit })).results.map(({ id }) => id);
+  expect([await found(20), await found(3)]).toEqual([[20_001, 10_002, 10_001, 2, 1], [
+    20_001,
+    10_002,
+    10_001,
+  ]]);
+});
