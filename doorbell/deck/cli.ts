@@ -4,6 +4,13 @@ import { orderFrom } from "./orders.ts";
 
 const isHelp = (word?: string) => word === "--help" || word === "-h";
 
+/** `--session` may come before the verb, and counts as the last of its options. */
+function verbFirst(args: string[]): string[] {
+  if (args[0] !== "--session") return args;
+  const rest = args.slice(2);
+  return rest.toSpliced(rest.includes("--") ? rest.indexOf("--") : rest.length, 0, ...args.slice(0, 2));
+}
+
 async function reply(args: string[]): Promise<string> {
   const [verb = "help", topic] = args;
   const before = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
@@ -18,7 +25,7 @@ async function reply(args: string[]): Promise<string> {
 export async function deck(args: string[]): Promise<void> {
   if (args[0] === "mcp") return (await import("./mcp.ts")).serveChild();
   try {
-    await Bun.stdout.write(await reply(args));
+    await Bun.stdout.write(await reply(verbFirst(args)));
   } catch (error) {
     console.error(JSON.stringify(error instanceof Refusal ? error : { error: `${error}`, code: "FAULT" }));
     process.exitCode = 1;

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { line, name } from "../../protocol/fields.ts";
@@ -8,7 +9,7 @@ import { refuse } from "./errors.ts";
 import { newId } from "./roster.ts";
 import { type Preset, tuning } from "./settings.ts";
 import { mustBeFolder, requestId, text, verb } from "./verb.ts";
-import { addWorktree } from "./worktree.ts";
+import { placeOf, planWorktree, type Worktree } from "./worktree.ts";
 
 const working = (machine: Machine): string[] =>
   [...new Set([...builtIn, ...Object.keys(machine.config.runners)])].filter((agent) =>
@@ -67,22 +68,19 @@ const create = verb({
     mustBeFolder(cwd);
 
     const ref = newId("@s");
-    const place = base === undefined ? { cwd, worktree: null } : await addWorktree(
-      cwd,
-      base,
-      join(privateFolder(machine.home, "deck", "worktrees"), ref.slice(1)),
-      `deck-${ref.slice(1)}`,
-    );
-    return commit(() => {
-      roster.adopt(ref, me.ref, { ...runs, ...place, name, detached }, machine.clock.now());
-      const messageId = deck.post({ from: me.ref, to: ref, kind: "task", text });
-      const { worktree } = place;
-      return {
-        ref,
-        status: "accepted",
-        messageId,
-        worktree: worktree && { path: worktree.path, branch: worktree.branch },
-      };
+    const adopt = (cwd: string, worktree: Worktree | null) =>
+      commit(() => {
+        roster.adopt(ref, me.ref, { ...runs, cwd, worktree, name, detached }, machine.clock.now());
+        const messageId = deck.post({ from: me.ref, to: ref, kind: "task", text });
+        return { ref, status: "accepted", messageId, worktree: placeOf(worktree) };
+      });
+    if (base === undefined) return adopt(cwd, null);
+
+    const path = join(privateFolder(machine.home, "deck", "worktrees"), ref.slice(1));
+    const { worktree, inside } = await planWorktree(cwd, base, path, `deck-${ref.slice(1)}`);
+    return deck.drafts.make(cwd, worktree, () => {
+      mkdirSync(inside, { recursive: true });
+      return adopt(inside, worktree);
     });
   });
 });

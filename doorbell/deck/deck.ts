@@ -5,6 +5,7 @@ import { refuse } from "../errors.ts";
 import type { Machine, Source } from "../machine.ts";
 import type { Caller } from "../socket/server.ts";
 import { creating } from "./create.ts";
+import { Drafts } from "./drafts.ts";
 import { type Claim, identify } from "./identity.ts";
 import { type Letter, Mail } from "./mail.ts";
 import { mailing } from "./mailing.ts";
@@ -31,6 +32,7 @@ export class Deck implements Source {
   readonly mail: Mail;
   readonly requests: Requests;
   readonly pace: Pace;
+  readonly drafts: Drafts;
   readonly turns = new Turns(this);
   readonly notices = new Notices(this);
   readonly watchers = new Watchers(this);
@@ -60,6 +62,7 @@ export class Deck implements Source {
     this.mail = new Mail(db, clock);
     this.requests = new Requests(db, clock);
     this.pace = new Pace(machine);
+    this.drafts = new Drafts(db);
     this.changed = new Nap(clock);
     this.atomically(() => {
       this.turns.reportCut();
@@ -69,6 +72,7 @@ export class Deck implements Source {
 
   start(): void {
     this.mail.recipients().forEach((ref) => this.stir(ref));
+    void this.drafts.discardAll();
     void this.#sweep();
   }
 
@@ -86,8 +90,14 @@ export class Deck implements Source {
   }
 
   post(letter: Letter): string {
-    if (this.roster.child(letter.to)?.state !== "running") this.pace.endRowAfterGap(letter.to);
-    this.stir(letter.to);
+    const { from, to, kind } = letter;
+    const child = this.roster.child(to);
+    // A human may be behind a session that we do not run. None is behind a child or a job, however slow.
+    if (!child || (child.state !== "running" && kind === "message" && !this.roster.child(from))) {
+      this.pace.endRowAfterGap(to);
+    }
+    this.pace.touch(to);
+    this.stir(to);
     return this.mail.put(letter);
   }
 
@@ -101,12 +111,17 @@ export class Deck implements Source {
     });
   }
 
-  /** False if the time runs out first. Throws once the caller has gone, so that nothing is taken for it. */
-  async until(ready: () => boolean, timeoutMs: number, gone: AbortSignal): Promise<boolean> {
+  /** What `look` finds, or false if the time runs out. Throws once the caller has gone, so nothing is taken for it. */
+  async until<Found>(
+    look: () => Found | false,
+    timeoutMs: number,
+    gone: AbortSignal,
+  ): Promise<Found | false> {
     const { clock } = this.machine;
     const giveUpAt = clock.now() + timeoutMs;
     while (!gone.aborted) {
-      if (ready()) return true;
+      const found = look();
+      if (found) return found;
       if (clock.now() >= giveUpAt) return false;
       await this.changed.take(giveUpAt - clock.now(), gone);
     }

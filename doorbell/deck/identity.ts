@@ -29,20 +29,24 @@ function checked(key: string): string {
   });
 }
 
+const threadOf = (key: string) => key.slice(key.indexOf(":") + 1);
+
 export function identify({ roster, machine: { bindings } }: Deck, { pass, sessions, named }: Claim): Me {
-  const [child] = pass
-    ? roster.children("pass", pass)
-    : sessions.flatMap(({ id }) => id ? roster.children("conversation ->> 'id'", id) : []);
+  const childIn = (thread?: string) => thread ? roster.children("conversation ->> 'id'", thread) : [];
+  const [child] = pass ? roster.children("pass", pass) : sessions.flatMap(({ id }) => childIn(id));
   if (pass && !child) throw refuse.UNKNOWN_CALLER();
-  if (child && named) {
+  if (child && named && childIn(threadOf(named.trim()))[0]?.ref !== child.ref) {
     throw refuse.FORBIDDEN({
       problem: `You are ${child.ref}, and cannot be anyone else. Leave out --session.`,
     });
   }
   if (child) return { ref: child.ref, child };
 
-  if (!named && sessions.length > 1) throw refuse.WHICH_SESSION();
+  if (!named && (sessions.length > 1 || sessions.some(({ id }) => !id))) throw refuse.WHICH_SESSION();
   const key = checked(named ?? (sessions[0] ? keyOf(sessions[0]) : "terminal"));
+  // A child whose shell passes on no variables names itself, and is still a child.
+  const [namedChild] = childIn(threadOf(key));
+  if (namedChild) return { ref: namedChild.ref, child: namedChild };
   const ref = roster.enrol(key);
   const session = sessions.find((one) => keyOf(one) === key);
   if (session) bindings.bind(bindingOf(ref), session);

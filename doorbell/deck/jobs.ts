@@ -2,7 +2,7 @@
 import { clip, flatten } from "../../protocol/text.ts";
 import type { Clock } from "../clock.ts";
 import type { Environment } from "../home.ts";
-import { Group } from "../runners/group.ts";
+import { Group, locate } from "../runners/group.ts";
 import { limits } from "./limits.ts";
 
 export interface Job {
@@ -42,9 +42,18 @@ function duration(ms: number): string {
   return `${s >= 3600 ? `${Math.floor(s / 3600)}h ` : ""}${Math.floor(s / 60) % 60}m ${s % 60}s`;
 }
 
+/**
+ * Two pipes lose the order of a job's lines. Bash only joins them and becomes the job: it reads no argument
+ * and no start-up file. Other shells would drop variables, such as a cluster's exported `module`.
+ */
+function throughOnePipe(argv: string[]): string[] {
+  const bash = locate("bash", { PATH: "/bin:/usr/bin" });
+  return bash ? [bash, "--norc", "-p", "-c", 'exec "$@" 2>&1', "wake", ...argv] : argv;
+}
+
 export function runToEnd({ argv, ...place }: Job, clock: Clock, signal: AbortSignal): Watch {
   const startedAt = clock.now();
-  const group = new Group(argv, { ...place, spare: true });
+  const group = new Group(throughOnePipe(argv), { ...place, spare: true });
   signal.addEventListener("abort", () => group.interrupt());
   let output = "";
   const keep = (text: string) => {
@@ -73,18 +82,10 @@ async function ask({ argv, ...place }: Job, patienceMs: number, clock: Clock, si
     hung = !answered.signal.aborted;
     group.kill();
   });
-  const said = { stdout: "", stderr: "" };
-  const read = (stream: keyof typeof said) =>
-    group.read(stream, (text) => said[stream].length < keptChars && (said[stream] += text));
-  const [code] = await Promise.all([
-    group.exited.finally(() => answered.abort()),
-    group.feed(""),
-    read("stdout"),
-    read("stderr"),
-  ]);
+  const [said] = await Promise.all([group.output(), group.exited.finally(() => answered.abort())]);
   const firstLine = (text: string) => shown(text).map(flatten).find(Boolean);
-  if (code !== 0) {
-    throw new Error(hung ? "it hung" : `exit code ${code} ${firstLine(said.stderr) ?? ""}`.trim());
+  if (said.code !== 0) {
+    throw new Error(hung ? "it hung" : `exit code ${said.code} ${firstLine(said.stderr) ?? ""}`.trim());
   }
   return firstLine(said.stdout);
 }

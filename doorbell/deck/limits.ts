@@ -14,7 +14,7 @@ export const limits = {
   /** Two sessions that only answer each other are stopped by these. */
   turnsInARow: 10,
   hourly: { max: 30, withinMs: HOUR_MS },
-  /** A loop has no such gaps, so mail after one begins a new row. */
+  /** We cannot see a human type. This long without mail or a turn stands in for that, and ends a row. */
   rowGapMs: 15 * MINUTE_MS,
 
   wakeLines: 40,

@@ -14,7 +14,6 @@ const send = verb(
         const { roster, mail, pace } = deck;
         if (mail.unread(roster.mustExist(to)) >= limits.maxUnread) throw refuse.INBOX_FULL({ ref: to });
         roster.update(to, { held: 0, archived: 0 });
-        if (me.key === "terminal") pace.endRow(to);
         const messageId = deck.post({ from: me.ref, to, kind: "message", text });
         return { messageId, status: "accepted", paused: pace.paused(to) };
       }));
@@ -25,18 +24,16 @@ const receive = verb(
   { wait: seconds(0, limits.maxReceiveWaitS).default(0), requestId },
   ({ deck, me, gone }, { wait, requestId: id }) =>
     deck.requests.once({ caller: me.ref, id, content: ["receive"] }, async (commit) => {
-      const { mail, roster, notices, pace } = deck;
-      await deck.until(() => mail.unread(me.ref) > 0, wait * SECOND_MS, gone);
-      return commit(() => {
-        const messages = mail.take(me.ref, "receive");
-        notices.answered(me.ref);
-        // A turn that reads its source's mail has taken on the duty to answer it.
-        if (messages.some(({ from, kind }) => from === me.child?.source && kind !== "wake")) {
-          roster.update(me.ref, { owes: 1 });
-        }
-        const timedOut = wait > 0 && messages.length === 0;
-        return { messages, hasMore: mail.unread(me.ref) > 0, timedOut, paused: pace.paused(me.ref) };
-      });
+      const { mail, notices, pace } = deck;
+      const take = () =>
+        commit(() => {
+          const messages = mail.take(me.ref, "receive");
+          notices.answered(me.ref);
+          const timedOut = wait > 0 && messages.length === 0;
+          return { messages, hasMore: mail.unread(me.ref) > 0, timedOut, paused: pace.paused(me.ref) };
+        });
+      // Looking and taking are one step, so of two that wait, the second goes on waiting.
+      return await deck.until(() => mail.unread(me.ref) > 0 && take(), wait * SECOND_MS, gone) || take();
     }),
 );
 

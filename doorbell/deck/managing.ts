@@ -9,7 +9,7 @@ import { timeOf } from "./mail.ts";
 import type { Child, State } from "./roster.ts";
 import { logOf } from "./turns.ts";
 import { type Call, ref, seconds, verb } from "./verb.ts";
-import { removeWorktree } from "./worktree.ts";
+import { placeOf, removeWorktree } from "./worktree.ts";
 
 const flag = z.boolean().default(false);
 
@@ -23,7 +23,7 @@ function itemOf(deck: Deck, child: Child) {
   const status = statusOf(deck, child);
   return {
     ...{ ref, name, agent, provider, model, effort, status, source, cwd, detached },
-    worktree: worktree && { path: worktree.path, branch: worktree.branch },
+    worktree: placeOf(worktree),
     error: status === "failed" ? child.error : undefined,
     unread: deck.mail.unread(ref),
     paused: deck.pace.paused(ref),
@@ -83,25 +83,25 @@ const stop = verb(
 
 const del = verb({ ref, force: flag }, async (call, { ref, force }) => {
   const { deck } = call;
+  const { leaving } = deck.turns;
   const child = ownChildAt(call, ref);
-  if (child.state === "running" && !force) throw refuse.BUSY({ ref });
-  // Someone may send to it while it is being stopped, and so start it again.
-  do await halt(deck, childAt(call, ref), "force"); while (
-    childAt(call, ref).state === "running" && !deck.closing.aborted
-  );
-  const undelivered = deck.atomically(() => {
-    deck.roster.remove(ref);
-    return deck.mail.abandon(ref);
-  });
-  deck.changed.wake();
-  await deck.watchers.endFor(ref);
-  rmSync(logOf(deck.machine.home, ref), { force: true });
-  return {
-    ref,
-    status: "deleted",
-    kept: child.worktree ? await removeWorktree(child.worktree) : {},
-    undelivered,
-  };
+  if (leaving.has(ref) || (child.state === "running" && !force)) throw refuse.BUSY({ ref });
+  leaving.add(ref);
+  try {
+    await halt(deck, child, "force");
+    await deck.watchers.endFor(ref);
+    const kept = child.worktree ? await removeWorktree(child.worktree) : {};
+    // The record goes last, so that a `del` which a crash cut short can be run again.
+    const undelivered = deck.atomically(() => {
+      deck.roster.remove(ref);
+      return deck.mail.abandon(ref);
+    });
+    deck.changed.wake();
+    rmSync(logOf(deck.machine.home, ref), { force: true });
+    return { ref, status: "deleted", kept, undelivered };
+  } finally {
+    leaving.delete(ref);
+  }
 });
 
 const resume = verb({ ref: ref.optional() }, ({ deck, me }, { ref = me.ref }) => {

@@ -114,8 +114,9 @@ export async function orderFrom([first = "", ...args]: string[]): Promise<Order>
     : first === "delete"
     ? "del"
     : first;
-  if (!Object.hasOwn(grammars, name)) {
-    throw wrong(`There is no verb "${name}". The verb comes before any option.`);
+  // The CLIs' permission rules go by a command's first words, and "wake poll" as one would slip past them.
+  if (!Object.hasOwn(grammars, name) || first.includes(" ")) {
+    throw wrong(`There is no verb "${first}". The verb comes before any option.`);
   }
   const verb = name as keyof typeof grammars;
   const { words = [], rest } = grammars[verb];

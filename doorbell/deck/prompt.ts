@@ -1,6 +1,10 @@
 import type { Message } from "./mail.ts";
 import type { Child } from "./roster.ts";
 
+/** Only a turn that the source caused answers it, so that two sessions cannot ping-pong. */
+export const owesAnswer = ({ source }: Child, batch: Message[]): boolean =>
+  batch.some(({ from, kind }) => from === source && kind !== "wake");
+
 function heading({ kind, from }: Message, { source }: Child): string {
   if (kind === "task") return "Task";
   if (kind === "wake") return "A job that was being watched";
@@ -17,7 +21,9 @@ export function promptFor(
   const receive = hasTools ? "its `receive` tool" : "`agentparty deck receive --wait 60`";
   return [
     `You are ${child.ref}, working for your source, ${child.source}. ` +
-    (child.owes ? "Your final answer goes to it by itself. " : "This turn's final answer goes to nobody. ") +
+    (owesAnswer(child, batch)
+      ? "Your final answer goes to it by itself. "
+      : "This turn's final answer goes to nobody. ") +
     `To ask or tell it something, use ${send}; ${receive} waits for a reply.` +
     (child.worktree
       ? ` You are in a git worktree of your own, on the branch ${child.worktree.branch}.`

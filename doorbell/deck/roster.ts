@@ -18,8 +18,6 @@ interface Progress {
   state: State;
   /** No turn starts until someone sends to it again. */
   held: 0 | 1;
-  /** The running turn's answer goes to the source. */
-  owes: 0 | 1;
   archived: 0 | 1;
   conversation: string | null;
   error: string | null;
@@ -35,7 +33,7 @@ export interface Child extends Charter, Progress {
 export const newId = (prefix: string): string =>
   `${prefix}-${crypto.getRandomValues(Buffer.alloc(5)).toHex()}`;
 
-const columns = "ref, source, pass, charter, state, held, owes, archived, conversation, error, created_at";
+const columns = "ref, source, pass, charter, state, held, archived, conversation, error, created_at";
 
 /** Everyone who can get mail: the sessions that call the deck, known by a key, and the children that it runs. */
 export class Roster {

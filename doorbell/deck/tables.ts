@@ -13,7 +13,6 @@ export const migrations = [`
     charter TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'queued',
     held INTEGER NOT NULL DEFAULT 0,
-    owes INTEGER NOT NULL DEFAULT 0,
     archived INTEGER NOT NULL DEFAULT 0,
     conversation TEXT,
     error TEXT,
@@ -48,5 +47,6 @@ export const migrations = [`
   );
   CREATE INDEX deck_batches ON deck_requests (caller, created_at) WHERE messages > 0;
 
+  CREATE TABLE deck_drafts (path TEXT PRIMARY KEY, worktree TEXT NOT NULL);
   CREATE TABLE deck_watchers (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL);
 `];

@@ -9,7 +9,7 @@ import { Slots } from "../slots.ts";
 import type { Deck } from "./deck.ts";
 import { limits } from "./limits.ts";
 import type { Message } from "./mail.ts";
-import { promptFor } from "./prompt.ts";
+import { owesAnswer, promptFor } from "./prompt.ts";
 import { type Child, newId } from "./roster.ts";
 
 /** One child's work, from waiting for a slot to the end of its mail. */
@@ -27,6 +27,8 @@ export const logOf = (home: string, ref: string): string => join(home, "logs", `
 /** Runs the children: one turn at a time for each, over the mail that has gathered. */
 export class Turns {
   readonly slots = new Slots(() => this.deck.machine.config.deck.turns_at_once);
+  /** Children that are being deleted, for whom no mail starts a turn. */
+  readonly leaving = new Set<string>();
   readonly #shifts = new Map<string, Shift>();
 
   constructor(private readonly deck: Deck) {}
@@ -65,7 +67,7 @@ export class Turns {
   }
 
   #isDue(ref: string): boolean {
-    return this.deck.roster.child(ref)?.held === 0 && this.deck.mail.knocks(ref);
+    return !this.leaving.has(ref) && this.deck.roster.child(ref)?.held === 0 && this.deck.mail.knocks(ref);
   }
 
   async #work(ref: string, signal: AbortSignal, kill: AbortSignal): Promise<void> {
@@ -75,10 +77,8 @@ export class Turns {
       if (!slot || signal.aborted || !this.#isDue(ref)) return;
       const batch = this.deck.atomically(() => {
         const batch = mail.take(ref, "turn");
-        const { source } = roster.child(ref)!;
         if (!batch.some(({ kind }) => kind === "task")) pace.spend(ref);
-        const owes = batch.some(({ from, kind }) => from === source && kind !== "wake") ? 1 : 0;
-        roster.update(ref, { state: "running", owes, answer: null, error: null });
+        roster.update(ref, { state: "running", answer: null, error: null });
         return batch;
       });
       const outcome = await this.#run(roster.child(ref)!, batch, signal, kill);
@@ -120,7 +120,8 @@ export class Turns {
 
   #settle(child: Child, batch: Message[], { answer, failure }: Outcome): void {
     const { roster, mail, pace } = this.deck;
-    const { ref, source, owes } = child;
+    const { ref, source } = child;
+    const owes = owesAnswer(child, batch);
     const letter = { from: ref, to: source };
     pace.touch(ref);
     this.deck.changed.wake();

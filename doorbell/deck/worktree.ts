@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { flatten } from "../../protocol/text.ts";
+import { Group, locate } from "../runners/group.ts";
 import { refuse } from "./errors.ts";
 
 export interface Worktree {
@@ -18,37 +19,41 @@ export interface Kept {
   reason?: string;
 }
 
+/** What callers are shown of one. */
+export const placeOf = (worktree: Worktree | null) =>
+  worktree && { path: worktree.path, branch: worktree.branch };
+
 async function git(folder: string, ...args: string[]): Promise<{ ok: boolean; output: string }> {
-  if (!Bun.which("git")) throw refuse.WORKTREE_FAILED({ problem: "git is not on the doorbell's PATH." });
+  const program = locate("git");
+  if (!program) throw refuse.WORKTREE_FAILED({ problem: "git is not on the doorbell's PATH." });
   // A doorbell started from a git hook would otherwise work on that hook's repository.
   const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const child = Bun.spawn(["git", "-C", folder, ...args], { env, stderr: "pipe", windowsHide: true });
-  const [output, complaint, code] = await Promise.all([
-    new Response(child.stdout).text(),
-    new Response(child.stderr).text(),
-    child.exited,
-  ]);
-  return code === 0 ? { ok: true, output: output.trimEnd() } : { ok: false, output: flatten(complaint) };
+  // As a group, it does not go on checking out after the doorbell has died.
+  const group = new Group([program, "-C", folder, ...args], { cwd: "/", env, spare: true });
+  const { code, stdout, stderr } = await group.output();
+  return code === 0 ? { ok: true, output: stdout.trimEnd() } : { ok: false, output: flatten(stderr) };
 }
 
-/** Checks `base` out at `path`, on a new branch. `cwd` is the place in it that matches `folder`. */
-export async function addWorktree(folder: string, base: string, path: string, branch: string) {
+/** A worktree of `base` at `path`, not yet made. `inside` is the place in it that matches `folder`. */
+export async function planWorktree(folder: string, base: string, path: string, branch: string) {
   const found = await git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix");
   if (!found.ok) throw refuse.NOT_A_REPOSITORY({ path: folder });
   const [repository = "", prefix = ""] = found.output.split("\n");
   const commit = await git(folder, "rev-parse", "--verify", "--end-of-options", `${base}^{commit}`);
   if (!commit.ok) throw refuse.WORKTREE_FAILED({ problem: `"${base}" is not a commit in ${folder}.` });
+  return { worktree: { path, branch, base: commit.output, repository }, inside: resolve(path, prefix) };
+}
 
-  const worktree: Worktree = { path, branch, base: commit.output, repository };
-  const added = await git(folder, "worktree", "add", "--quiet", "-b", branch, path, worktree.base);
-  if (!added.ok) {
-    await git(repository, "worktree", "remove", "--force", path);
-    await git(repository, "branch", "-D", branch);
-    throw refuse.WORKTREE_FAILED({ problem: added.output });
-  }
-  const cwd = join(path, prefix, ".").replace(/[\\/]$/, "");
-  mkdirSync(cwd, { recursive: true });
-  return { worktree, cwd };
+export async function addWorktree(folder: string, { path, branch, base }: Worktree): Promise<void> {
+  const added = await git(folder, "worktree", "add", "--quiet", "-b", branch, path, base);
+  if (!added.ok) throw refuse.WORKTREE_FAILED({ problem: added.output });
+}
+
+/** Only for one that nobody has worked in. It may be in any state, also still locked by the git that made it. */
+export async function discardWorktree({ path, branch, repository }: Worktree): Promise<void> {
+  rmSync(path, { recursive: true, force: true });
+  await git(repository, "worktree", "remove", "--force", "--force", path);
+  await git(repository, "branch", "-D", branch);
 }
 
 /** Why the folder holds work that is nowhere else, if it does. Ignored files count: git would delete them. */

@@ -67,12 +67,7 @@ export async function ask(question: Question, env = surroundings()): Promise<str
   const close = () => dialog.kill();
   const timer = setTimeout(close, timeoutMs);
   signal?.addEventListener("abort", close);
-  let chosen = "";
-  const [code] = await Promise.all([
-    dialog.exited,
-    dialog.read("stdout", (part) => chosen += part),
-    dialog.read("stderr", () => {}),
-  ]);
+  const { code, stdout: chosen } = await dialog.output();
   clearTimeout(timer);
   signal?.removeEventListener("abort", close);
   return code === 0 ? options[parseInt(chosen) - 1] : undefined;

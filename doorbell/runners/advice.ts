@@ -14,6 +14,8 @@ const asked = [
   "delete-me",
   "deck wake",
   "deck resume",
+  // Either of those two may follow.
+  "deck --session",
 ];
 
 export const claudePermissions = {

@@ -56,6 +56,10 @@ export async function modelAccess(chosen?: string): Promise<ModelAccess> {
   return { config: { ...config, model_providers: { [name!]: provider } }, env, provider };
 }
 
+export const needsLogin = ({ provider, config }: ModelAccess): boolean =>
+  !process.env.CODEX_API_KEY &&
+  (provider ? provider.requires_openai_auth === true : (config.model_provider ?? "openai") === "openai");
+
 /** Codex sends these to the model whatever it is told, and they are not meant for strangers. */
 export const privateNotes = (): string | undefined =>
   ["AGENTS.override.md", "AGENTS.md"].map((name) => join(codexHome(), name))

@@ -20,7 +20,14 @@ import {
   withoutSkillMentions,
   withoutTools,
 } from "./codex-flags.ts";
-import { bareCodexHome, codexHome, type Config, modelAccess, privateNotes } from "./codex-home.ts";
+import {
+  bareCodexHome,
+  codexHome,
+  type Config,
+  modelAccess,
+  needsLogin,
+  privateNotes,
+} from "./codex-home.ts";
 import { fail, Failed } from "./failures.ts";
 import { locate } from "./group.ts";
 import { launch } from "./launch.ts";
@@ -135,7 +142,8 @@ async function partyInvocation(cli: Cli, turn: Turn, settings: RunnerSettings): 
   }
 
   const notes = privateNotes();
-  const inKeyring = /keyring|auto/.test(`${access.config.cli_auth_credentials_store}`) &&
+  const inKeyring = needsLogin(access) &&
+    /keyring|auto/.test(`${access.config.cli_auth_credentials_store}`) &&
     !existsSync(join(codexHome(), "auth.json"));
   if (notes && inKeyring) throw new Failed(fail.notesExposed(notes));
   return {
@@ -148,15 +156,12 @@ async function partyInvocation(cli: Cli, turn: Turn, settings: RunnerSettings): 
 }
 
 async function loginFailure(cli: Cli, turn: Turn, settings: RunnerSettings): Promise<Failure | undefined> {
-  const { provider, config, env } = await modelAccess(settings.provider);
-  const key = provider?.env_key;
-  if (key && !env[key] && !process.env[key] && !existsSync(join(codexHome(), ".env"))) {
+  const access = await modelAccess(settings.provider);
+  const key = access.provider?.env_key;
+  if (key && !access.env[key] && !process.env[key] && !existsSync(join(codexHome(), ".env"))) {
     return { ...fail.loggedOut(cli.name, cli.login), fix: `Set ${key} where the doorbell is started.` };
   }
-  const needsLogin = provider
-    ? provider.requires_openai_auth
-    : (config.model_provider ?? "openai") === "openai";
-  if (!needsLogin || process.env.CODEX_API_KEY) return undefined;
+  if (!needsLogin(access)) return undefined;
   return (await consult(cli, turn, ["login", "status"])).code
     ? fail.loggedOut(cli.name, cli.login)
     : undefined;

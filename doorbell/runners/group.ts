@@ -5,6 +5,7 @@ import { groupsBelow, signalGroup } from "./signals.ts";
 
 const windows = process.platform === "win32";
 const graceMs = 3000;
+const maxOutputChars = 256 * 1024;
 
 // Its stdin closes when we die, even by SIGKILL. Windows needs none: children there share our job object.
 const warden = 'read _; kill -TERM -"$1" && sleep 3 && kill -KILL -"$1"';
@@ -77,6 +78,15 @@ export class Group {
       await this.child.stdin.write(input);
       await this.child.stdin.end();
     } catch { /* It exited first, and its exit code tells why. */ }
+  }
+
+  /** For a program that takes no input: its exit code, and the start of what it printed. */
+  async output(): Promise<{ code: number; stdout: string; stderr: string }> {
+    const said = { stdout: "", stderr: "" };
+    const read = (stream: keyof typeof said) =>
+      this.read(stream, (text) => said[stream].length < maxOutputChars && (said[stream] += text));
+    const [code] = await Promise.all([this.exited, this.feed(""), read("stdout"), read("stderr")]);
+    return { code, ...said };
   }
 
   /** Reads a stream to its end. A process that left the group may hold it open, and is not waited for. */

@@ -4,6 +4,7 @@ import { fail } from "./failures.ts";
 import { Group, locate } from "./group.ts";
 import { appendLog } from "./log.ts";
 import type { Failure, Turn } from "./runner.ts";
+import { selfOnPath } from "./self.ts";
 
 export interface Launch {
   /** What the human calls the program. */
@@ -28,7 +29,7 @@ export async function launch(
   { name, argv: [program = "", ...args], ...how }: Launch,
 ): Promise<Exit> {
   const exit: Exit = { code: -1, complaint: "" };
-  const env = { ...withoutIdentity(), ...turn.env, ...how.env };
+  const env = { ...withoutIdentity(), ...selfOnPath(), PWD: turn.folder, ...turn.env, ...how.env };
   const path = locate(program, env, turn.home);
   if (!path) return { ...exit, failure: fail.missing(program) };
   if (turn.signal?.aborted || turn.kill?.aborted) return { ...exit, failure: fail.stopped(name) };

@@ -50,6 +50,9 @@ function clocked() {
     pass,
     claude: as({ sessions: [{ product: "claude", id: "one", socket: "inbox" }] }),
     terminal: as({ sessions: [] }),
+    child: (ref) => as({ sessions: [], pass: deck.roster.child(ref).pass }),
+    as,
+    deck,
     sleeping: (ms) => [...sleepers].some((sleeper) => sleeper.ms === ms),
     async [Symbol.asyncDispose]() {
       await deck.stop();
@@ -61,24 +64,28 @@ function clocked() {
 const settle = () => new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
 const mailOf = async (who) => (await who("receive", { wait: 60 })).messages;
 
-test("two sessions that answer each other for ever are stopped, and lose nothing", async () => {
-  await using c = clocked();
-  const { ref } = await c.claude("create", { agent: "echo", text: "ping" });
-  let answers = 0;
-  do answers += (await mailOf(c.claude)).length; while (
-    !(await c.claude("send", { to: ref, text: "ping" })).paused
-  );
-  expect(answers).toBe(1 + 10);
-  await eventually(() => c.told.some((text) => text.includes(`resume ${ref}`)));
+test.each(["claude", "terminal"])(
+  "%s and a child that answer each other for ever are stopped, and lose nothing",
+  async (who) => {
+    await using c = clocked();
+    const source = c[who];
+    const { ref } = await source("create", { agent: "echo", text: "ping" });
+    let answers = 0;
+    do answers += (await mailOf(source)).length; while (
+      !(await source("send", { to: ref, text: "ping" })).paused
+    );
+    expect(answers).toBe(1 + 10);
+    await eventually(() => c.told.some((text) => text.includes(`resume ${ref}`)));
 
-  c.pass(DAY_MS);
-  await settle();
-  expect(await c.claude("wait", { ref })).toMatchObject({
-    item: { status: "queued", paused: true, unread: 1 },
-  });
-  await c.terminal("resume", { ref });
-  expect(await mailOf(c.claude)).toMatchObject([{ kind: "result" }]);
-});
+    c.pass(DAY_MS);
+    await settle();
+    expect(await source("wait", { ref })).toMatchObject({
+      item: { status: "queued", paused: true, unread: 1 },
+    });
+    await c.terminal("resume", { ref });
+    expect(await mailOf(source)).toMatchObject([{ kind: "result" }]);
+  },
+);
 
 test("a session that only wakes itself is stopped too, and can still receive", async () => {
   await using c = clocked();
@@ -89,17 +96,37 @@ test("a session that only wakes itself is stopped too, and can still receive", a
     expect(await c.claude("receive")).toMatchObject({ messages: [{ text: "again" }], paused: round >= 10 });
   }
   expect(c.notices).toHaveLength(10);
+  for (let round = 0; round < 3; round++) {
+    c.pass(10 * MINUTE_MS);
+    expect((await c.claude("send", { to: ref, text: "with no break" })).paused).toBe(true);
+  }
   c.pass(16 * MINUTE_MS);
   expect((await c.claude("send", { to: ref, text: "after a break" })).paused).toBe(false);
 });
 
-test("the human's own mail has no row to end, but an hour still holds 30 turns", async () => {
+test("children that write to each other are stopped however slow they are", async () => {
+  await using c = clocked();
+  const create = () => c.terminal("create", { agent: "echo", text: "x" });
+  const [one, other] = [await create(), await create()];
+  const pauses = [];
+  for (let round = 0; round <= 10; round++) {
+    await c.terminal("wait", { ref: other.ref });
+    c.pass(20 * MINUTE_MS);
+    pauses.push((await c.child(one.ref)("send", { to: other.ref, text: "ping" })).paused);
+  }
+  expect(pauses).toEqual([...Array(10).fill(false), true]);
+  c.pass(20 * MINUTE_MS);
+  expect((await c.terminal("send", { to: other.ref, text: "go on" })).paused).toBe(false);
+});
+
+test("an hour holds 30 turns, also if every row is ended", async () => {
   await using c = clocked();
   const { ref } = await c.terminal("create", { agent: "echo", text: "ping" });
   let answers = 0;
-  do answers += (await mailOf(c.terminal)).length; while (
-    !(await c.terminal("send", { to: ref, text: "ping" })).paused
-  );
+  do {
+    answers += (await mailOf(c.terminal)).length;
+    await c.terminal("resume", { ref });
+  } while (!(await c.terminal("send", { to: ref, text: "ping" })).paused);
   expect(answers).toBe(1 + 30);
   await settle();
   c.pass(HOUR_MS);
@@ -129,6 +156,53 @@ test("a turn that the source did not cause answers nobody", async () => {
   await c.terminal("send", { to: ref, text: "from someone else" });
   expect((await c.terminal("wait", { ref })).result.text).toContain("from someone else");
   expect([(await c.claude("receive")).messages, (await c.terminal("receive")).messages]).toEqual([[], []]);
+});
+
+test("such a turn still answers nobody if it reads the source's mail", async () => {
+  await using c = clocked();
+  const go = () => put(join(c.home, "go"), "");
+  go();
+  const { ref } = await c.claude("create", { agent: "gated", text: "x" });
+  await mailOf(c.claude);
+  await c.terminal("send", { to: ref, text: "from someone else" });
+  await eventually(async () => (await c.claude("result", { ref })).item.status === "running");
+  await c.claude("send", { to: ref, text: "from the source" });
+  expect(await mailOf(c.child(ref))).toMatchObject([{ text: "from the source" }]);
+  go();
+  expect((await c.terminal("wait", { ref })).result.text).toContain("goes to nobody");
+  expect((await c.claude("receive")).messages).toEqual([]);
+});
+
+test("a child that names its own thread is itself, with or without its secret", async () => {
+  await using c = clocked();
+  const { ref } = await c.claude("create", { agent: "echo", text: "x" });
+  c.deck.roster.update(ref, { conversation: '{"id":"its-own"}' });
+  for (const pass of [c.deck.roster.child(ref).pass, undefined]) {
+    expect(await c.as({ pass, sessions: [], named: "echo:its-own" })("whoami")).toMatchObject({
+      ref,
+      kind: "child",
+    });
+  }
+});
+
+test("of two receives that wait, the second goes on waiting", async () => {
+  await using c = clocked();
+  const { ref } = await c.terminal("whoami");
+  const waiting = Promise.all([mailOf(c.terminal), mailOf(c.terminal)]);
+  for (const text of ["a", "b"]) {
+    await settle();
+    await c.claude("send", { to: ref, text });
+  }
+  expect(await waiting).toMatchObject([[{ text: "a" }], [{ text: "b" }]]);
+});
+
+test("mail that comes while a child is being deleted starts no turn, and is named", async () => {
+  await using c = clocked();
+  const { ref } = await c.claude("create", { agent: "gated", text: "x" });
+  await eventually(() => existsSync(join(c.home, "turns")));
+  const deleting = c.claude("del", { ref, force: true });
+  const { messageId } = await c.terminal("send", { to: ref, text: "late" });
+  expect((await deleting).undelivered).toEqual([messageId]);
 });
 
 test("a receive that hangs up takes nothing", async () => {

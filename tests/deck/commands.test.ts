@@ -107,6 +107,7 @@ test("bad input gets a coded error, and leaves nothing behind", async () => {
     "juggle": "BAD_REQUEST",
   };
   const codes = {};
+  expect((await t.deck("wake poll", "--", "true")).code).toBe("BAD_REQUEST");
   for (const line of Object.keys(cases)) codes[line] = (await t.deck(...line.split(" "))).code;
   expect(codes).toEqual(cases);
   expect([await t.deck("tasks"), await t.deck("wake", "ps")]).toEqual([{ items: [] }, { items: [] }]);
@@ -144,6 +145,15 @@ test("a child reaches its source, but cannot create, pose as another or meddle",
   expect((await t.deck("del", other.ref)).error).toContain("--session bot:other");
 });
 
+test("a child knows its folder, and finds us though we are not on the PATH", async () => {
+  const config = { runners: { ...runners, where: { command: ["printenv", "PWD"] } } };
+  await using t = table({ config, env: { PATH: "/usr/bin:/bin", PWD: "/where/the/doorbell/began" } });
+  await t.deck("create", "where", "--", "x");
+  expect(await t.mail()).toMatchObject([{ text: t.cwd }]);
+  await t.deck("create", "shell", "--", "agentparty deck send -- hello");
+  expect((await t.mail())[0]).toMatchObject({ kind: "message", text: "hello" });
+});
+
 test("each session is itself, and one inside another must say which", async () => {
   await using t = table();
   const who = async (env, ...args) => await t.deckWith({ env })("whoami", ...args);
@@ -151,6 +161,9 @@ test("each session is itself, and one inside another must say which", async () =
   expect(new Set([(await who({})).ref, (await who(claude)).ref, (await who(codex)).ref]).size).toBe(3);
   expect((await who({ ...claude, ...codex })).code).toBe("WHICH_SESSION");
   expect(await who({ ...claude, ...codex }, "--session", "Codex:a")).toEqual(await who(codex));
+  expect((await who({ CLAUDECODE: "1" })).code).toBe("WHICH_SESSION");
+  const early = await t.deck("--session", "codex:a", "wake", "poll", "--", "echo", "DONE");
+  expect(early).toMatchObject({ source: (await who(codex)).ref, command: ["echo", "DONE"] });
   expect((await who({ AGENTPARTY_DECK_PASS: "guess" })).code).toBe("UNKNOWN_CALLER");
 });
 
@@ -309,6 +322,16 @@ test("wake runs the caller's command as given, and reports its end", async () =>
   expect(lines.slice(-2)).toEqual(["100%", `mine $(x) --help ${t.cwd}`]);
 });
 
+test("wake keeps the order of stdout and stderr, and the caller's whole environment", async () => {
+  await using t = table();
+  const startUp = put(join(t.home, ".bashrc"), "echo start-up file");
+  const env = { "BASH_FUNC_module%%": "() { echo loaded; }", "a.b": "dotted" };
+  await t.deckWith({ env })("wake", "--", "bash", "--norc", "-c", "echo 1 >&2; echo 2; echo 3 >&2; module");
+  expect((await t.mail())[0].text.split("\n").slice(1)).toEqual(["1", "2", "3", "loaded"]);
+  await t.deckWith({ env: { ...env, BASH_ENV: startUp } })("wake", "--", "printenv", "a.b");
+  expect((await t.mail())[0].text.split("\n").slice(1)).toEqual(["dotted"]);
+});
+
 test("waking another session takes -f, and a stopped watcher says nothing", async () => {
   await using t = table();
   const { ref } = await t.deck("whoami", "--session", "bot:b");
@@ -329,6 +352,7 @@ test("help needs no doorbell, and every example on its page runs", async () => {
   await using t = table({ config: { runners: { codex: runners.echo } } });
   const page = (await t.raw(["deck", "help"])).stdout;
   expect((await t.raw(["deck", "wake", "poll", "--help"])).stdout).toStartWith("## Wake");
+  expect((await t.raw(["deck", "help", "worktree"])).stdout).toStartWith("## Delegate");
   expect(existsSync(join(t.home, ".agentparty/doorbell"))).toBe(false);
   expect(page.length).toBeLessThan(8000);
 

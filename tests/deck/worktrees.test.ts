@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { put } from "../runners/seat.ts";
+import { put, running } from "../runners/seat.ts";
+import { eventually } from "../support/executable.ts";
 import { git, repository, table } from "./table.ts";
 
 const commit = "echo two > a.txt; git -c user.name=T -c user.email=t@example.com commit -qam Second";
@@ -55,4 +56,45 @@ test("a worktree starts at its base, and one that fails leaves no trace", async 
   expect((await t.deck("create", "shell", "--worktree", "--", "x")).code).toBe("WORKTREE_FAILED");
   expect(git(t.cwd, "branch")).toBe("* main");
   expect(readdirSync(join(t.home, ".agentparty/deck/worktrees"))).toEqual([]);
+});
+
+/** A program for git to call, which never ends. */
+const stall = (cwd) =>
+  put(join(cwd, ".git/stall"), `#!/bin/sh\necho $$ >> ${cwd}/turns; exec sleep 100`, 0o755);
+
+test.each(["filter", "hook"])("a doorbell killed while git runs a %s leaves no worktree", async (where) => {
+  await using t = table();
+  repository(t.cwd);
+  const script = stall(t.cwd);
+  if (where === "hook") put(join(t.cwd, ".git/hooks/post-checkout"), `#!/bin/sh\nexec ${script}`, 0o755);
+  else {
+    put(join(t.cwd, ".git/info/attributes"), "*.txt filter=slow");
+    git(t.cwd, "config", "filter.slow.smudge", script);
+  }
+  const creating = t.deck("create", "echo", "--worktree", "--", "x");
+  const pid = await t.began();
+  await t.killDoorbell();
+  expect((await creating).failed).toBe(true);
+  await eventually(() => !running(pid));
+
+  expect(await t.deck("tasks")).toEqual({ items: [] });
+  await eventually(() => git(t.cwd, "branch") === "* main");
+  expect(git(t.cwd, "worktree", "list").split("\n")).toHaveLength(1);
+  expect(readdirSync(join(t.home, ".agentparty/deck/worktrees"))).toEqual([]);
+});
+
+test("a del that a crash cut short can be run again, and still says what it kept", async () => {
+  await using t = table();
+  repository(t.cwd);
+  const { ref, worktree } = await t.deck("create", "shell", "--worktree", "--", "touch work");
+  await t.deck("wait", ref);
+  git(t.cwd, "config", "core.fsmonitor", stall(t.cwd));
+  const deleting = t.deck("del", ref);
+  await t.began();
+  await t.killDoorbell();
+  await deleting;
+
+  git(t.cwd, "config", "--unset", "core.fsmonitor");
+  expect((await t.deck("del", ref)).kept).toMatchObject({ worktree: worktree.path });
+  expect(existsSync(join(worktree.path, "work"))).toBe(true);
 });

@@ -214,6 +214,24 @@ test("Codex keeps the user's login while their notes are kept from it", async ()
   expect([readFileSync(login, "utf8"), lstatSync(link).isSymbolicLink()]).toEqual(["refreshed", true]);
 });
 
+test("Codex runs no turn if only its own folder has the login, and that holds the user's notes", async () => {
+  const { machine, model, turn } = seat("codex");
+  const config = join(machine.home, ".codex/config.toml");
+  const withKey = `cli_auth_credentials_store = "keyring"\n${readFileSync(config, "utf8")}`;
+  const notes = put(join(machine.home, ".codex/AGENTS.md"), "SECRET notes");
+  put(config, withKey.replace('env_key = "MOCK_KEY"', "requires_openai_auth = true"));
+  expect((await turn("hello")).failure).toMatchObject({
+    kind: "not_locked",
+    problem: expect.stringContaining(notes),
+  });
+  expect(model.requests).toEqual([]);
+
+  // A provider with a key of its own needs no login.
+  put(config, withKey);
+  expect(await turn("hello")).toMatchObject({ answer: "Done." });
+  expect(model.requests[0].raw).not.toContain("SECRET");
+});
+
 test("prices keep their dollar sign", () => {
   expect(withoutSkillMentions("$40, $3.50 or 5$; not $diary")).toBe("$40, $3.50 or 5$; not ＄diary");
 });

@@ -72,6 +72,8 @@ test.each([
   "%s runs our commands once our advice is taken, but still not the risky ones",
   async (product, permissions, takeAdvice) => {
     const script = steps({ shell: "agentparty say 'a b'" }, { shell: "agentparty deck wake -- sh" }, {
+      shell: "agentparty deck --session a:b wake -- sh",
+    }, {
       shell: "agentparty upgrade",
     });
     const { machine, turn } = seat(product, { script, settings: { permissions } });
