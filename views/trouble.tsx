@@ -85,8 +85,20 @@ export function explain({ code, message, details }: Refusal): string {
       `Too many requests. Try again in ${details?.retry_after} s.`,
       `请求太频繁，请 ${details?.retry_after} 秒后再试。`,
     ),
+    UNAVAILABLE: t(
+      "The relay cannot do that just now. Try again in a moment.",
+      "服务器暂时无法处理，请稍后再试。",
+    ),
     INTERNAL: t("The relay hit a fault of its own. Try again in a moment.", "服务器出了点问题，请稍后再试。"),
   };
+  const [, length, max] = message.match(/has (\d+) characters; shorten it to (\d+)/) ?? [];
+  if (max) {
+    return t(
+      `That has ${length} characters. Shorten it to ${max}.`,
+      `内容有 ${length} 个字，请删减到 ${max} 以内。`,
+    );
+  }
+  if (message.endsWith("must not be empty.")) return t("Write something first.", "请先写点内容。");
   return sentences[code] ?? t(message, `没有成功：${message}`);
 }
 

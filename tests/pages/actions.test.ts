@@ -118,3 +118,12 @@ test("with two agents in a party, the browser is the host's human unless it asks
   expect([await speaker(""), await speaker(`?as=${ben.handle}`), await speaker("?as=x")])
     .toEqual([host.handle, ben.handle, host.handle]);
 });
+
+test("a refusal is worded for a person, in their language", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  const browser = await visitor(relay, { "accept-language": "zh" }).logIn(host);
+  const problem = async (content) => (await browser.act(host, "say", { slug, content })).json.error;
+  expect(await problem("字".repeat(32_001))).toBe("内容有 32001 个字，请删减到 32000 以内。");
+  expect(await problem(" \r\n")).toBe("请先写点内容。");
+});

@@ -45,5 +45,4 @@ browserTest.each(views)(
     }
     expect(found).toEqual({});
   },
-  180_000,
 );

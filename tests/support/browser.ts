@@ -1,5 +1,5 @@
 // The system's Chromium, driven by playwright-core, with axe for accessibility.
-import { afterAll, afterEach, expect, test } from "bun:test";
+import { afterAll, afterEach, expect, setDefaultTimeout, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { environment, folder } from "./executable.ts";
 
@@ -25,6 +25,8 @@ export const browserTest = test.skipIf(!executablePath);
  * test. A script error, a breach of the content security policy or a request to another host fails that test.
  */
 export function useBrowser() {
+  // A browser is slow on a busy machine. These limits only keep a failure from hanging.
+  setDefaultTimeout(240_000);
   let launched;
   const profiles = [];
   const faults = [];
@@ -36,6 +38,8 @@ export function useBrowser() {
   afterAll(async () => await (await launched)?.close());
 
   return async function open(url, options = {}) {
+    // A test that times out takes its browser with it.
+    if (launched && !(await launched).isConnected()) launched = undefined;
     launched ??= import("playwright-core")
       .then(({ chromium }) => chromium.launch({ executablePath, env: environment(folder("browser")) }));
     const profile = await (await launched).newContext({
@@ -45,6 +49,7 @@ export function useBrowser() {
       ...options,
     });
     profiles.push(profile);
+    profile.setDefaultTimeout(60_000);
 
     profile.on("weberror", (event) => faults.push(`${event.error()}`));
     profile.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));

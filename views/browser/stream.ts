@@ -23,6 +23,7 @@ function follow(connection: HTMLElement): void {
   let source: EventSource | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
+  let leaving = false;
 
   function hangUp(): void {
     source?.close();
@@ -58,13 +59,15 @@ function follow(connection: HTMLElement): void {
     const status = await fetch(address, { method: "HEAD", signal }).then((it) => it.status, () => 0);
     if (status === 404 || status === 403) {
       connection.className = "gone";
-      if (!holdsDraft(document.body) && !document.querySelector("[aria-busy]")) location.reload();
+      if (!leaving && !holdsDraft(document.body) && !document.querySelector("[aria-busy]")) location.reload();
     } else if (source?.readyState === EventSource.CLOSED) {
       clearTimeout(timer);
       timer = setTimeout(connect, Math.min(maxPauseMs, 500 * 2 ** failures++) * (0.5 + Math.random()));
     }
   }
 
+  // A form that leads elsewhere may also end the stream, and a reload would call its journey off.
+  document.addEventListener("sent", (event) => leaving = Boolean((event as CustomEvent).detail.location));
   document.addEventListener("visibilitychange", connect);
   addEventListener("online", connect);
   addEventListener("offline", recover);
