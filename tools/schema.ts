@@ -1,4 +1,4 @@
-import * as z from "zod";
+import type * as z from "zod";
 
 /** The part of JSON Schema that tells a model or a person what to send. The tool itself checks the rest. */
 export interface Outline {
@@ -12,34 +12,68 @@ export interface Outline {
   required?: string[];
 }
 
-export type InputOutline = { type: "object"; properties: Record<string, Outline>; required?: string[] };
+export type InputOutline = Outline & { type: "object"; properties: Record<string, Outline> };
 
 interface Trim {
   hidden?: string[];
   terse?: boolean;
 }
 
-function trimmed(full: Outline, described: boolean): Outline {
-  const inner = (one: Outline) => trimmed(one, described);
+/** What a field is once it has been cleaned up, or if it is given at all. */
+function wrappedBy(schema: z.core.$ZodType): z.core.$ZodType | undefined {
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  if (def.type === "pipe") return def.in._zod.def.type === "transform" ? def.out : def.in;
+  return "innerType" in def ? def.innerType : undefined;
+}
+
+const isRequired = ({ _zod: { def } }: z.core.$ZodType) => def.type !== "optional" && def.type !== "default";
+
+function fieldsOf(
+  { shape, catchall }: z.core.$ZodObjectDef,
+  terse: boolean,
+  hidden: string[] = [],
+): InputOutline {
+  const fields = Object.entries(shape).filter(([name]) => !hidden.includes(name));
+  const required = fields.filter(([, field]) => isRequired(field)).map(([name]) => name);
   return {
-    type: full.type,
-    description: described ? full.description : undefined,
-    enum: full.enum,
-    items: full.items && inner(full.items),
-    anyOf: full.anyOf?.map(inner),
-    properties: full.properties &&
-      Object.fromEntries(Object.entries(full.properties).map(([name, one]) => [name, inner(one)])),
-    additionalProperties: full.additionalProperties ? true : undefined,
-    required: full.required?.length ? full.required : undefined,
+    type: "object",
+    properties: Object.fromEntries(fields.map(([name, field]) => [name, outlineOf(field, terse)])),
+    ...catchall?._zod.def.type === "unknown" && { additionalProperties: true },
+    ...required.length > 0 && { required },
   };
 }
 
+function kindOf(schema: z.core.$ZodType, terse: boolean): Outline {
+  const wrapped = wrappedBy(schema);
+  if (wrapped) return outlineOf(wrapped, terse);
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  switch (def.type) {
+    case "string":
+    case "boolean":
+      return { type: def.type };
+    case "number":
+      return { type: (schema as z.ZodNumber).isInt ? "integer" : "number" };
+    case "literal":
+      return { type: typeof def.values[0] };
+    case "enum":
+      return { type: "string", enum: Object.keys(def.entries) };
+    case "array":
+      return { type: "array", items: outlineOf(def.element, terse) };
+    case "union":
+      return { anyOf: def.options.map((option) => outlineOf(option, terse)) };
+    case "object":
+      return fieldsOf(def, terse);
+    default:
+      throw new Error(`A tool's input cannot be of the type ${def.type}.`);
+  }
+}
+
+function outlineOf(schema: z.core.$ZodType, terse: boolean): Outline {
+  const { description } = schema as z.ZodType;
+  return { ...kindOf(schema, terse), ...description && !terse && { description } };
+}
+
+/** Read straight off the fields, since `z.toJSONSchema` would make every start noticeably slower. */
 export function outline(input: z.ZodObject, { hidden = [], terse = false }: Trim = {}): InputOutline {
-  const full = z.toJSONSchema(input, { io: "input", unrepresentable: "any" }) as Outline;
-  for (const name of hidden) delete full.properties?.[name];
-  // Zod counts a field as optional when it is cleaned up first, so the fields themselves are asked.
-  const required = Object.keys(full.properties ?? {}).filter((name) =>
-    !input.shape[name].safeParse(undefined).success
-  );
-  return JSON.parse(JSON.stringify(trimmed({ ...full, required }, !terse)));
+  return fieldsOf(input._zod.def, terse, hidden);
 }

@@ -6,12 +6,11 @@ import { toolVoice } from "../../tools/text.ts";
 import { wait, type Waiter } from "../../tools/wait.ts";
 import { callingAgent, callingSession } from "../caller.ts";
 import type { Environment } from "../home.ts";
-import { sendNotice } from "../sessions/notice.ts";
 import { localCaller, withLocalParts } from "../verbs/caller.ts";
 import { carryNotices } from "../wait.ts";
 import type { McpOptions } from "./command.ts";
 import { Handovers } from "./handovers.ts";
-import { Rooms } from "./rooms/chat.ts";
+import type { Rooms } from "./rooms/chat.ts";
 import { serve } from "./stdio.ts";
 
 export async function serveSession({ as }: McpOptions): Promise<void> {
@@ -25,7 +24,7 @@ export async function serveSession({ as }: McpOptions): Promise<void> {
   };
   const notify = async (notice: string) => {
     const session = callingSession("claude", env);
-    return session !== undefined && await sendNotice(session, notice);
+    return session !== undefined && await (await import("../sessions/notice.ts")).sendNotice(session, notice);
   };
 
   // Read at each call, so that `setup` and `rotate` take effect without a restart.
@@ -41,10 +40,12 @@ export async function serveSession({ as }: McpOptions): Promise<void> {
       news: (slug, timeoutS) => handovers.next(caller.credential, slug, timeoutS, request),
     };
   };
-  const rooms = new Rooms(notify);
-  const chatOf = (request: Request) => {
+  // Most sessions never enter a room, and are spared loading what that takes.
+  let loaded: Promise<Rooms> | undefined;
+  const rooms = () => loaded ??= import("./rooms/chat.ts").then(({ Rooms }) => new Rooms(notify));
+  const chatOf = async (request: Request) => {
     heard(request);
-    return rooms.chat(request);
+    return (await rooms()).chat(request);
   };
 
   const served = serve([
@@ -53,13 +54,15 @@ export async function serveSession({ as }: McpOptions): Promise<void> {
     ...chatTools.map((tool) => offer(tool, chatOf)),
   ], instructions);
   // A failure here comes again, as a tool's error, at the first call.
-  rooms.arrive().catch((error) => console.error(error.message));
+  if (env.AGENTS_CHAT_NAME) {
+    rooms().then((all) => all.arrive()).catch((error) => console.error(error.message));
+  }
   const session = callingSession("claude");
   const ended = new AbortController();
   if (session?.product === "claude" && session.socket) void carryNotices(session, notify, ended.signal);
 
   await served;
   ended.abort();
-  await Promise.all([handovers.settle(), rooms.leave()]);
+  await Promise.all([handovers.settle(), loaded?.then((all) => all.leave())]);
   process.exit(0);
 }

@@ -2,7 +2,6 @@
 import { SECOND_MS } from "../../../protocol/limits.ts";
 import { Budget, turnWindows } from "../../budget.ts";
 import type { Clock } from "../../clock.ts";
-import { readConfig } from "../../config.ts";
 import { openDatabase } from "../../database.ts";
 
 /** The session trusts a notice, so it holds nothing that anyone else wrote, not even the room's name. */
@@ -41,7 +40,9 @@ export class Nudge {
     for (let notices = 0; notices < maxNotices;) {
       await this.clock.sleep(pauseMs, answered);
       if (answered.aborted) return;
-      const config = readConfig(this.home);
+      // Its schemas are loaded only if a session does stop watching.
+      const config = (await import("../../config.ts")).readConfig(this.home);
+      if (answered.aborted) return;
       using db = openDatabase(this.home);
       const budget = new Budget(db, this.clock);
       if (!budget.spend(this.account, turnWindows(config))) {

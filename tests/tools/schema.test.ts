@@ -1,0 +1,34 @@
+import { expect, test } from "bun:test";
+import * as z from "zod";
+import { chatTools, registerWithKey } from "../../tools/chat.ts";
+import { loungeTools } from "../../tools/lounge.ts";
+import { outline } from "../../tools/schema.ts";
+import { sessionTools, verbs } from "../../tools/table.ts";
+import { wait } from "../../tools/wait.ts";
+
+const tools = [
+  ...Object.values(verbs).flat(),
+  ...sessionTools,
+  ...chatTools,
+  ...loungeTools,
+  registerWithKey,
+  wait,
+];
+
+test("every tool's outline agrees with zod's own JSON Schema, and with what the tool requires", () => {
+  for (const { name, input } of tools) {
+    const { required = [], ...ours } = outline(input);
+    // Zod counts a field as optional when it is cleaned up first, and spells an open object its own way.
+    const apart = ["required", "additionalProperties"];
+    const comparable = JSON.parse(
+      JSON.stringify(ours, (key, value) => apart.includes(key) ? undefined : value),
+    );
+    expect({ name, ...z.toJSONSchema(input, { io: "input", unrepresentable: "any" }) }).toMatchObject({
+      name,
+      ...comparable,
+    });
+    expect(required).toEqual(
+      Object.keys(input.shape).filter((key) => !input.shape[key].safeParse(undefined).success),
+    );
+  }
+});
