@@ -1,9 +1,9 @@
-import type { Request } from "../../tools/mcp.ts";
+import { crossingMs, type Request } from "../../tools/mcp.ts";
 import { Nap, systemClock } from "../clock.ts";
 import type { Credential } from "../credentials.ts";
 import type { News } from "../parties/handover.ts";
 import { waitForNews } from "../wait.ts";
-import { crossingMs, ifCancelledLate } from "./stdio.ts";
+import { ifUnread } from "./stdio.ts";
 
 /** News from the doorbell counts as handled once its answer is out, and no cancellation has crossed it. */
 export class Handovers {
@@ -18,7 +18,7 @@ export class Handovers {
       const confirmed: Promise<unknown> = waitForNews(credential, patience, (news) => {
         resolve(news);
         this.#unconfirmed.add(confirmed);
-        ifCancelledLate(id, () => late.abort());
+        ifUnread(id, () => late.abort());
         return this.#grace.take(crossingMs, late.signal);
       }).catch(reject).finally(() => this.#unconfirmed.delete(confirmed));
     });

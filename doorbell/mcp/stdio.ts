@@ -1,17 +1,18 @@
 import type { RequestId } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { SECOND_MS } from "../../protocol/limits.ts";
-import { type Offer, toolServer } from "../../tools/mcp.ts";
-
-/** A cancellation that arrives within this of the answer crossed it on the way. */
-export const crossingMs = SECOND_MS / 2;
+import { crossingMs, type Offer, toolServer } from "../../tools/mcp.ts";
 
 const justAnswered = new Map<unknown, () => void>();
 
-/** A client ignores the answer to a call that it has cancelled, so what that answer used up must be undone. */
-export function ifCancelledLate(id: RequestId, undo: () => void): void {
+/** Undoes what an answer used up, if its client cancelled the call as it went out, or died without reading it. */
+export function ifUnread(id: RequestId, undo: () => void): void {
   justAnswered.set(id, undo);
   setTimeout(() => justAnswered.delete(id), crossingMs).unref();
+}
+
+function undo(id: unknown): void {
+  justAnswered.get(id)?.();
+  justAnswered.delete(id);
 }
 
 /**
@@ -31,12 +32,20 @@ export async function serve(offers: Offer[], instructions?: string): Promise<voi
   const onerror = (error: Error) => console.error(error.message);
   serveStdio(() => toolServer(offers, instructions), { transport, onerror });
 
+  let lastSent: unknown;
+  const send = transport.send.bind(transport);
+  transport.send = (message) => {
+    lastSent = "id" in message ? message.id : undefined;
+    return send(message);
+  };
+  // A pipe breaks only if its reader is gone, and a socket is reset only if that one left something unread.
+  for (const stream of [process.stdin, process.stdout]) {
+    stream.prependListener("error", () => undo(lastSent));
+  }
+
   const { onmessage, onclose } = transport;
   transport.onmessage = (message) => {
-    if ("method" in message && message.method === "notifications/cancelled") {
-      justAnswered.get(message.params?.requestId)?.();
-      justAnswered.delete(message.params?.requestId);
-    }
+    if ("method" in message && message.method === "notifications/cancelled") undo(message.params?.requestId);
     onmessage?.(message);
     tidy();
   };

@@ -5,7 +5,7 @@ import { Client } from "../../protocol/client.ts";
 import { limits } from "../../protocol/limits.ts";
 import { chatTools, register, registerWithKey } from "../../tools/chat.ts";
 import { loungeTools } from "../../tools/lounge.ts";
-import { instructions, type Offer, offer, toolServer } from "../../tools/mcp.ts";
+import { crossingMs, instructions, type Offer, offer, toolServer } from "../../tools/mcp.ts";
 import { sessionTools } from "../../tools/table.ts";
 import { toolVoice } from "../../tools/text.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -13,6 +13,7 @@ import { wait } from "../../tools/wait.ts";
 import type { Caller as Agent } from "../agents/agents.ts";
 import { bearerToken } from "../http/input.ts";
 import type { Routes } from "../http/routes.ts";
+import { log, traceOf } from "../log.ts";
 import type { Store } from "../store/store.ts";
 import { Marks } from "./marks.ts";
 import { chat, type Visit, waiter } from "./waits.ts";
@@ -22,6 +23,16 @@ const partyWaitTopic = ({ handle }: Agent, slug: string) => `wait:${handle} part
 
 /** A wait that its client has given up must not take the next news, on whichever relay it is parked. */
 const endWaits = (store: Store, topic: string) => store.write((tx) => Promise.resolve(tx.ring(topic)));
+
+/** A client ignores the answer to a call that it has cancelled, also if the two crossed on the way. */
+function undoIfCancelled({ bell }: Store, topic: string, undo: () => Promise<void>): void {
+  const unlisten = bell.listen(topic, () => {
+    unlisten();
+    // A relay that is stopping rings every topic.
+    if (!bell.closed) undo().catch((error) => log("error", "A cancelled wait kept its news", traceOf(error)));
+  });
+  setTimeout(unlisten, crossingMs).unref();
+}
 
 export class Remote {
   readonly #handler: McpHttpHandler;
@@ -97,6 +108,9 @@ export class Remote {
           return await plain.run(input, request);
         } finally {
           await rounds.save();
+          // Saving takes a moment, in which the call may have been given up.
+          if (signal.aborted) await visit.undo?.();
+          else if (visit.undo) undoIfCancelled(store, requestTopic(agent, request.id), visit.undo);
         }
       },
     };

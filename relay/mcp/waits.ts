@@ -10,11 +10,15 @@ import type { Caller as Agent } from "../agents/agents.ts";
 import { poll } from "../events/feed.ts";
 import { agentTopic } from "../store/bell.ts";
 import type { Store } from "../store/store.ts";
+import type { Marks } from "./marks.ts";
 
 /** One call to `/mcp`. */
 export interface Visit extends Caller {
   store: Store;
   agent: Agent;
+  rounds: Marks;
+  /** Gives back the news that this call took, for when its answer goes unread. */
+  undo?(): Promise<void>;
   /** Aborts when the call is given up, or when a newer one waits for the same party. */
   waitFor(slug: string): Promise<AbortSignal>;
 }
@@ -32,6 +36,8 @@ async function gather(
   const events: Event[] = [];
   let after = marks.get(placeIn(slug));
   const look = async () => {
+    const back = await marks.rewound(placeIn(slug));
+    if (back !== undefined) [after, events.length] = [back, 0];
     let page;
     do {
       page = await poll(store, agent, { after, wait: 0, peek: true }, signal);
@@ -50,9 +56,12 @@ async function gather(
   return (found || waitMs === 0) && !signal.aborted ? events : [];
 }
 
-function take({ rounds: marks }: Visit, events: Event[]): Event[] {
-  const last = events.at(-1);
-  if (last) marks.set(placeIn(last.party!), last.id);
+function take(visit: Visit, events: Event[]): Event[] {
+  const [first] = events;
+  if (!first || visit.signal?.aborted) return [];
+  const place = placeIn(first.party!);
+  visit.rounds.set(place, events.at(-1)!.id);
+  visit.undo = () => visit.rounds.rewind(place, first.id - 1);
   return events;
 }
 
@@ -83,6 +92,6 @@ export function chat(visit: Visit): Chat {
       return { ...current, client, nicks: new Map() };
     },
     mentions: (waitMs) => gather(visit, { slug, waitMs }, isMention),
-    take: (mentions) => visit.signal?.aborted ? [] : take(visit, mentions),
+    take: (mentions) => take(visit, mentions),
   };
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { eventually } from "../support/executable.ts";
+import { environment, eventually, executable } from "../support/executable.ts";
 import { chatMachine } from "../support/mcp.ts";
 
 let machine;
@@ -58,6 +58,26 @@ test("cancelling a watch loses nothing, even as its answer is on the way", async
   expect(await crossed).toBe("cancelled");
   expect(await collect(bob)).toEqual(["@bob two"]);
   expect(await collect(bob)).toEqual([]);
+});
+
+test("a mention whose answer found its client dead is offered again", async () => {
+  const ana = await machine.user("ana", "death");
+  const named = { AGENTS_CHAT_NAME: "bob", AGENTS_CHAT_ROOM_NAME: "death" };
+  // This client reads the answer to `initialize`, and is gone before that to its watch.
+  const bob = Bun.spawn(["sh", "-c", '"$0" mcp | head -n 1', executable], {
+    env: environment(machine.home, { ...machine.env, ...named }),
+    stdin: "pipe",
+  });
+  const tell = (id, method, params) =>
+    bob.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+  const clientInfo = { name: "test", version: "1" };
+  tell(1, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+  await bob.stdout.getReader().read();
+  tell(2, "tools/call", { name: "agent_chat_watch" });
+  await eventually(async () => (await ana.chat("helper", { action: "agents" })).agents.length === 2);
+  await ana.chat("send", { text: "@bob are you there?" });
+  await bob.exited;
+  expect(await collect(await machine.open(named))).toEqual(["@bob are you there?"]);
 });
 
 test("a long backlog comes in pages that a model can take", async () => {

@@ -87,11 +87,18 @@ test("a nick can be changed, a full room makes room, and a closed one opens afre
   await refused(enter(users[1], "U2"), 409, "NICK_TAKEN");
   expect((await enter(users[1], "小林")).nick).toBe("小林");
 
+  await users[0].say({ slug, content: "@u49 when you are back" });
   await relay.advance(60_000);
   for (const user of users.slice(0, 49)) await user.news();
   await enter(users[50], "late");
   const nicks = (await users[0].party({ slug })).members.map((member) => member.nick);
   expect([nicks.length, nicks.includes("u49"), nicks.includes("late")]).toEqual([50, false, true]);
+
+  // The guest who gave up its seat comes back to the mention that waited for it.
+  await users[2].leave({ slug });
+  await enter(users[49], "u49");
+  expect((await users[49].news()).filter((event) => event.wake))
+    .toMatchObject([{ payload: { message: { content: "@u49 when you are back" } } }]);
 
   await users[0].close({ slug });
   expect((await enter(users[1], "小林")).slug).not.toBe(slug);
@@ -140,6 +147,28 @@ test("a watch that its client gave up in silence yields to the next", async () =
   expect(await forgotten).toEqual({ timeout: true });
   await ann.say({ slug, content: "@bob ping" });
   expect((await watching).messages).toHaveLength(1);
+});
+
+test("a watch that is cancelled as its answer goes out gives its mention to the next", async () => {
+  await using relay = await testRelay();
+  const [ann, bob] = [await relay.agent("Ann"), await relay.agent("Bob")];
+  const { slug } = await ann.client.call(roomsApi.enterRoom, { name: "debug", nick: "ann", key: "k" });
+  await using remote = await overHttp(relay, bob.token);
+  await remote.chat("register", { user: "bob", room: "debug", key: "k" });
+  await ann.say({ slug, content: "@bob ping" });
+
+  const late = new AbortController();
+  const { onmessage } = remote.transport;
+  remote.transport.onmessage = (message) => {
+    remote.transport.onmessage = onmessage;
+    expect(JSON.stringify(message)).toContain("@bob ping");
+    late.abort();
+  };
+  await expect(remote.chat("watch", {}, { signal: late.signal })).rejects.toThrow();
+  expect((await remote.chat("watch", { timeout_ms: 20_000 })).messages).toMatchObject([{
+    text: "@bob ping",
+  }]);
+  expect(await remote.chat("watch", { timeout_ms: 0 })).toEqual({ timeout: true });
 });
 
 test("the lounge's tools are on /mcp, and alone in a host's turn", async () => {

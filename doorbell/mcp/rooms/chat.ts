@@ -6,7 +6,7 @@ import { refuseRoom, roomsApi } from "../../../protocol/rooms.ts";
 import { type Chat, register, type Seat } from "../../../tools/chat.ts";
 import type { Request } from "../../../tools/mcp.ts";
 import { systemClock } from "../../clock.ts";
-import { ifCancelledLate } from "../stdio.ts";
+import { ifUnread } from "../stdio.ts";
 import { Inbox } from "./inbox.ts";
 import { Nudge } from "./nudge.ts";
 import { type RoomRelay, roomRelay } from "./relay.ts";
@@ -69,7 +69,7 @@ export class Rooms {
       mentions: (timeoutMs) => place.inbox.mentions(timeoutMs, signal),
       take(mentions) {
         const taken = signal.aborted ? [] : place.inbox.take(mentions);
-        if (taken.length > 0) ifCancelledLate(id, () => place.inbox.putBack(taken));
+        if (taken.length > 0) ifUnread(id, () => place.inbox.putBack(taken));
         return taken;
       },
     };

@@ -75,7 +75,7 @@ export class Inbox {
     return taken;
   }
 
-  /** For an answer that crossed its call's cancellation, and so was never read. */
+  /** For an answer that was never read. */
   putBack(mentions: Event[]): void {
     if (this.#closed.signal.aborted) return;
     this.#receipts = this.#receipts.filter((id) => !mentions.some((mention) => mention.id === id));
