@@ -1,6 +1,6 @@
 // Who runs this command: which of the machine's agents, and from which live session.
 import { catalogue } from "../protocol/refusal.ts";
-import { type Credential, listCredentials, productName, readCredential } from "./credentials.ts";
+import { type Credential, listCredentials, productName } from "./credentials.ts";
 import { type Environment, homeFolder } from "./home.ts";
 
 /** Claude Code's `token` is a secret of that session. Without a `socket`, that version has no inbox. */
@@ -61,14 +61,13 @@ export function callingProduct(as?: string, env: Environment = process.env): str
 
 /** The caller's own credential. A CLI that has none is never lent another product's. */
 export function callingAgent(as?: string, env: Environment = process.env): Credential {
-  const home = homeFolder(env);
-  const product = callingProduct(as, env);
-  const named = product && readCredential(product, home);
-  if (named) return named;
-
-  const all = listCredentials(home);
+  const all = listCredentials(homeFolder(env));
   const products = all.map((credential) => credential.product);
-  if (product || !all[0]) throw refuse.NOT_SET_UP({ product, others: products });
-  if (all.length > 1) throw refuse.WHICH_AGENT({ products });
-  return all[0];
+  // Nested CLIs do not say which of them calls, and the only credential then does.
+  const nested = all.length === 1 && sessionsIn(env).length > 1;
+  const product = callingProduct(as, nested ? { AGENTPARTY_AS: env.AGENTPARTY_AS } : env);
+  const [own, another] = all.filter((credential) => !product || credential.product === product);
+  if (!own) throw refuse.NOT_SET_UP({ product, others: products });
+  if (another) throw refuse.WHICH_AGENT({ products });
+  return own;
 }

@@ -6,7 +6,7 @@ import { Refusal } from "../protocol/refusal.ts";
 import { templateNames } from "../protocol/workflows.ts";
 import { explained } from "./errors.ts";
 import { party } from "./party-code.ts";
-import { noteShown } from "./rounds.ts";
+import { noteStanding } from "./rounds.ts";
 import {
   DATA_NOTE,
   earlierText,
@@ -30,7 +30,7 @@ export const inviteText = ({ invite, invite_en }: { invite?: string; invite_en?:
 
 async function view(code: string, { client, rounds }: Caller): Promise<PartyView> {
   const seen = await client.call(api.party, { slug: code });
-  for (const name of new Set([code, seen.party.slug])) noteShown(rounds, name, seen.workflow?.round);
+  for (const name of new Set([code, seen.party.slug])) noteStanding(rounds, name, seen);
   return seen;
 }
 
@@ -53,7 +53,7 @@ export const create = tool({
   ],
   async call(input, { client, rounds }) {
     const opened = await client.call(api.create, input);
-    noteShown(rounds, opened.party.slug, opened.workflow?.round);
+    noteStanding(rounds, opened.party.slug, opened);
     return opened;
   },
   text: (opened, _, { voice }) =>

@@ -1,36 +1,39 @@
 // A write or a move carries the round that its caller last saw, so that a race cannot answer a newer
 // question or skip a step.
 import type { Event } from "../protocol/events.ts";
+import type { Workflow } from "../protocol/shapes.ts";
 
-/** A `Map` will do. */
+/** A `Map` will do. A later round is always a greater mark. */
 export interface Rounds {
-  get(key: string): number | undefined;
-  set(key: string, round: number): unknown;
+  get(slug: string): number | undefined;
+  set(slug: string, mark: number): unknown;
 }
 
-const moveKey = (slug: string) => `${slug}.move`;
+/** A mark's last two digits are the step, or 0 if it is not known. */
+const perRound = 100;
 
-export const roundToAnswer = (rounds: Rounds, slug: string) => rounds.get(slug);
-export const roundToLeave = (rounds: Rounds, slug: string) => rounds.get(moveKey(slug));
-
-export function noteShown(rounds: Rounds, slug: string, round: number | undefined): void {
-  if (round === undefined) return;
-  rounds.set(slug, round);
-  rounds.set(moveKey(slug), round);
+export function lastShown(rounds: Rounds, slug: string): { round: number; step?: number } | undefined {
+  const mark = rounds.get(slug);
+  return mark ? { round: Math.floor(mark / perRound), step: mark % perRound || undefined } : undefined;
 }
 
-/**
- * An answer can open the next round, which the caller may then answer but not yet leave: a model that
- * sends "write the plan" and "next step" in one breath has not seen that the first already moved on.
- */
-export function noteAnswered(rounds: Rounds, slug: string, round: number | undefined): void {
-  if (round !== undefined) rounds.set(slug, round);
+export function noteShown(rounds: Rounds, slug: string, round?: number, step?: number | null): void {
+  if (round === undefined || (!step && round === lastShown(rounds, slug)?.round)) return;
+  rounds.set(slug, round * perRound + (step ?? 0));
 }
 
 export function noteEvents(rounds: Rounds, events: Event[]): void {
-  for (const { party, payload } of events) {
-    const round = (payload.todo ?? payload.step)?.round;
+  for (const { party, payload: { todo, step } } of events) {
+    const round = (step ?? todo)?.round;
     // An event may be older than what the caller has read since.
-    if (party && round && round >= (rounds.get(party) ?? 0)) noteShown(rounds, party, round);
+    if (party && round && round >= (lastShown(rounds, party)?.round ?? 0)) {
+      noteShown(rounds, party, round, step?.i);
+    }
   }
 }
+
+export const noteStanding = (
+  rounds: Rounds,
+  slug: string,
+  { workflow }: { workflow: Workflow | null },
+): void => noteShown(rounds, slug, workflow?.round, workflow?.step);

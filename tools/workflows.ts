@@ -6,7 +6,7 @@ import { isRefusal } from "../protocol/refusal.ts";
 import type { Workflow } from "../protocol/shapes.ts";
 import { explained, refuse } from "./errors.ts";
 import { party } from "./party-code.ts";
-import { noteAnswered, noteShown, roundToAnswer, roundToLeave } from "./rounds.ts";
+import { lastShown, noteStanding } from "./rounds.ts";
 import { boardText, DATA_NOTE, label, lines, quoted, standingText } from "./text.ts";
 import { type Caller, tool } from "./tool.ts";
 
@@ -18,16 +18,23 @@ const catchingUp = (slug: string, { rounds, voice }: Caller) => (error: unknown)
   if (isRefusal(error, "STALE_REV")) throw explained(error, `Value: ${quoted(`${error.details.value}`)}`);
   if (!isRefusal(error, "STALE_ROUND")) throw error;
   const workflow = error.details.workflow as Workflow | null;
-  noteShown(rounds, slug, workflow?.round);
+  noteStanding(rounds, slug, { workflow });
   const question = workflow?.now && `It asks: ${quoted(workflow.now.ask)}`;
   throw explained(error, lines(standingText({ workflow }, voice(slug)), question));
 };
 
 async function write(input: Call<typeof api.write>, caller: Caller) {
   const { slug } = input;
-  const round = input.round ?? roundToAnswer(caller.rounds, slug);
-  const written = await caller.client.call(api.write, { ...input, round }).catch(catchingUp(slug, caller));
-  noteAnswered(caller.rounds, slug, written.workflow?.round);
+  const shown = lastShown(caller.rounds, slug);
+  const send = (round: typeof input.round) => caller.client.call(api.write, { ...input, round });
+  const written = await send(input.round ?? shown?.round).catch((error) => {
+    if (!isRefusal(error, "STALE_ROUND") || input.round !== undefined) throw error;
+    // The key names its step. Only if that is asked anew can this be the answer to an older question.
+    const { round, step } = error.details.workflow as Workflow;
+    if (!shown?.step || step <= shown.step) throw error;
+    return send(round);
+  }).catch(catchingUp(slug, caller));
+  noteStanding(caller.rounds, slug, written);
   return written;
 }
 
@@ -89,16 +96,16 @@ export const vote = tool({
 
 export const step = tool({
   name: "step",
-  about: "Host: go to the next step, or the one named, perhaps with a new question",
+  about: "Host: skip to the next step, or the one named. An answered step passes by itself",
   input: { party, ...api.step.input.shape, round },
   words: ["party", "to"],
   examples: ["k3x9m2qa", 'k3x9m2qa Availability --ask "Nothing fits. How about the week after?"'],
   async call({ party: slug, ...move }, caller) {
-    const round = move.round ?? roundToLeave(caller.rounds, slug);
+    const round = move.round ?? lastShown(caller.rounds, slug)?.round;
     const moved = await caller.client.call(api.step, { slug, ...move, round }).catch(
       catchingUp(slug, caller),
     );
-    noteShown(caller.rounds, slug, moved.workflow?.round);
+    noteStanding(caller.rounds, slug, moved);
     return moved;
   },
   text: (moved, { party }, { voice }) => standingText(moved, voice(party)),

@@ -8,8 +8,6 @@ export interface Syntax extends InputOutline {
   words: string[];
 }
 
-/** These come from a pipe when they are left out. Any text does when it is given as `-`. */
-const piped = ["content", "value"];
 /** These are paths, for which `-` would mean something else. */
 const paths = ["path", "out"];
 
@@ -30,14 +28,12 @@ function namesParty(given: string[], { words, properties }: Syntax, known: strin
     (given.length > 1 && isLink(first));
 }
 
-function fromWords(given: string[], syntax: Syntax, option?: string): Record<string, unknown> {
+function fromWords(given: string[], syntax: Syntax): Record<string, unknown> {
   const { verb, properties } = syntax;
   // An invite line, or words to find, need no quotes.
   if (["join", "search"].includes(verb) && given.length > 1) given = [given.join(" ")];
-  const known = "party" in properties
-    ? option ?? (process.env.AGENTPARTY_PARTY?.trim() || undefined)
-    : undefined;
-  const spoken = !known || (!option && namesParty(given, syntax, known));
+  const known = "party" in properties && process.env.AGENTPARTY_PARTY?.trim();
+  const spoken = !known || namesParty(given, syntax, known);
   const words = syntax.words.filter((word) => word !== "party" || spoken);
 
   const input: Record<string, unknown> = known ? { party: known } : {};
@@ -51,13 +47,13 @@ function fromWords(given: string[], syntax: Syntax, option?: string): Record<str
 
 export async function inputOf(given: string[], options: Record<string, unknown>, syntax: Syntax) {
   const { verb, properties, required = [] } = syntax;
-  const { party, ...rest } = options;
-  const input = { ...rest, ...fromWords(given, syntax, party as string | undefined) };
+  const words = syntax.words.filter((word) => !(word in options));
+  const input = { ...fromWords(given, { ...syntax, words }), ...options };
 
   for (const [name, { type }] of Object.entries(properties)) {
     const dashed = input[name] === "-" && !paths.includes(name);
-    const leftOut = piped.includes(name) && input[name] === undefined && !process.stdin.isTTY &&
-      syntax.words.every((word) => word === name || word in input) && !("choices" in input);
+    // Only a message that is missing is taken from a pipe unasked. Without its value, `board` means to read.
+    const leftOut = name === "content" && input.party && input.content === undefined && !process.stdin.isTTY;
     if (dashed || leftOut) input[name] = await standardInput() || undefined;
     // An empty pipe is more likely a failed command than a wish to clear something.
     if (dashed && !input[name]) throw refuse.USAGE({ verb, problem: "Standard input is empty." });

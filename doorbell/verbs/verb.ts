@@ -52,13 +52,13 @@ export function runnable(tool: Tool<LocalCaller>): Command {
   const usage = words.map((word) => required.includes(word) ? `<${dotted(word)}>` : `[${dotted(word)}]`);
   command.usage([...usage, "[options]"].join(" "));
 
-  const options = Object.entries(properties).flatMap(([name, field]): [string, Option][] =>
+  // Whoever knows the API may also give a word by its name, as in `--goal`.
+  const options = Object.entries(properties).map(([name, field]): [string, Option] => [
+    name,
     name === "party"
-      ? [[name, new Option("--party <party>", `${partyHelp}; default: $AGENTPARTY_PARTY`)]]
-      : words.includes(name)
-      ? []
-      : [[name, optionFor(name, field)]]
-  );
+      ? new Option("--party <party>", `${partyHelp}; default: $AGENTPARTY_PARTY`)
+      : optionFor(name, field).hideHelp(words.includes(name)),
+  ]);
   for (const [, option] of options) command.addOption(option);
   command.option("--as <product>", "Which of this machine's agents acts; default: $AGENTPARTY_AS");
   command.option("--json", "Print the reply as JSON");

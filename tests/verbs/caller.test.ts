@@ -56,6 +56,10 @@ test("--as outranks AGENTPARTY_AS, which outranks the calling CLI", () => {
   expect(acting(home, { CLAUDECODE: "1", AGENTPARTY_AS: "codex" }, " Gemini ")).toBe("gemini");
 });
 
+test("the only credential settles what nested CLIs leave open", () => {
+  expect(acting(homeOf("codex"), { CLAUDECODE: "1", CODEX_THREAD_ID: "t" })).toBe("codex");
+});
+
 test("it never guesses", () => {
   const both = homeOf("claude", "codex");
   expect(() => acting(both)).toThrow(/unclear.*claude, codex/);

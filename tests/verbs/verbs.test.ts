@@ -40,11 +40,53 @@ test("a step that was not seen cannot be skipped", async () => {
   await expect(host.cli("step", slug)).rejects.toThrow(/moved on[^]*Step 2\/4 Plan/);
   expect(await stepOf(host, slug)).toBe("Plan");
 
-  // Writing the plan moves on by itself, which a host that adds `&& step` has not seen.
-  await host.cli("board", slug, "Plan", "Wed at 7");
-  await expect(host.cli("step", slug)).rejects.toThrow(/moved on/);
-  expect(await stepOf(host, slug)).toBe("Confirm");
+  // The answer's own reply shows where the party now stands.
+  expect(await host.cli("board", slug, "Plan", "Wed at 7")).toContain("Step 3/4 Confirm");
+  expect(await host.cli("step", slug)).toContain("Step 4/4 Decision");
   expect(await host.cli("step", slug, "2", "--ask", "Another plan?")).toContain('Plan: "Another plan?"');
+});
+
+test("a write needs no fresh look at a party that has only gone forward", async () => {
+  const { host, ben, slug } = await partyOfTwo("--workflow", "meetup", "--size", 2);
+  await host.cli("board", slug, "Availability", "Wed");
+  await ben.cli("board", slug, "Availability", "Wed");
+  await expect(host.cli("board", slug, "Plan", "x", "--round", 1)).rejects.toThrow(/moved on/);
+  expect(await host.cli("board", slug, "Plan", "Wed at 7")).toStartWith("Wrote Plan");
+  await expect(ben.cli("board", slug, "Availability", "Fri")).rejects.toThrow(/Confirm/);
+  expect(await ben.cli("board", slug, "Confirm", "Yes")).toStartWith("Wrote Confirm/");
+});
+
+test("a step's key cannot make its hint write to another party", async () => {
+  const other = await partyOfTwo();
+  const key = `--party=${other.slug}`;
+  const steps = [key, "Decision"].map((key, i) => ({ key, who: i ? "host" : "each", ask: "?" }));
+  const { slug } = (await other.host.call("create", { goal: "Trap", workflow: { steps } })).party;
+  const [, hint] = (await other.ben.cli("join", slug)).match(/^Do: agentparty (.*)$/m);
+  await other.ben.cli(...hint.replaceAll("'", "").split(" "));
+  expect((await other.ben.call("board", { slug: other.slug })).board).toEqual([]);
+  expect((await other.ben.call("board", { slug })).board).toMatchObject([{
+    key: `${key}/${other.ben.handle}`,
+  }]);
+});
+
+test("a word can be given by its name in the API", async () => {
+  const ana = await agentAt(relay, "Ana");
+  const { slug } = (await ana.json("create", "--goal", "Dinner")).party;
+  await ana.cli("say", "--party", slug, "--content", "hi");
+  await ana.cli("board", slug, "--key", "Notes", "first");
+  await ana.cli("close", slug, "--summary", "Done");
+  expect(await ana.call("party", { slug })).toMatchObject({
+    party: { goal: "Dinner", summary: "Done" },
+    messages: [{ content: "hi" }],
+    board: [{ key: "Notes", value: "first" }],
+  });
+});
+
+test("reading a key in a script does not write the script's input to it", async () => {
+  const { host, slug } = await partyOfTwo();
+  await host.attempt(["board", slug, "Notes", "-"], { stdin: "keep" });
+  const { stdout } = await host.attempt(["board", slug, "Notes"], { stdin: "the rest of the script" });
+  expect(stdout).toEndWith(': "keep"\n');
 });
 
 test("an answer to an old question is not taken for the new one", async () => {

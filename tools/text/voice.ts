@@ -15,14 +15,15 @@ const spelled = (value: Input[string]) => [value ?? []].flat().map((one) => shel
 
 /** For a reader with a shell. Give `as` if its environment would not pick the right agent. */
 export const commandVoice = (slug: string, as?: string): Voice => ({
-  hint: (tool, words = {}, options = {}) =>
-    [
-      `agentparty ${tool === "read" ? "show" : tool} ${slug}`,
-      ...Object.values(words).flatMap(spelled),
-      ...Object.entries({ ...options, as }).flatMap(([name, value]) =>
-        value === undefined ? [] : [`--${name.replaceAll("_", "-")}`, ...spelled(value)]
-      ),
-    ].join(" "),
+  hint(tool, words = {}, options = {}) {
+    const said = Object.values(words).flatMap(spelled);
+    const flags = Object.entries({ ...options, as }).flatMap(([name, value]) =>
+      value === undefined ? [] : [`--${name.replaceAll("_", "-")}`, ...spelled(value)]
+    );
+    // The host chooses a step's key, and quotes would not keep `--party=…` from being an option.
+    const rest = said.some((word) => word.startsWith("'-")) ? [...flags, "--", ...said] : [...said, ...flags];
+    return [`agentparty ${tool === "read" ? "show" : tool} ${slug}`, ...rest].join(" ");
+  },
 });
 
 /** For a reader with our MCP tools. */
