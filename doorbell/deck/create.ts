@@ -4,7 +4,7 @@ import * as z from "zod";
 import { line, name } from "../../protocol/fields.ts";
 import { privateFolder } from "../home.ts";
 import type { Machine } from "../machine.ts";
-import { builtIn } from "../runners/runners.ts";
+import { builtIn, cliOf } from "../runners/runners.ts";
 import { refuse } from "./errors.ts";
 import { newId } from "./roster.ts";
 import { type Preset, tuning } from "./settings.ts";
@@ -36,14 +36,13 @@ function fromPreset(
 /** A choice that the runner would ignore is refused. */
 function checked(machine: Machine, { agent, ...tuned }: Partial<Preset>): Preset {
   if (!agent) throw wrong("Name an agent, or a --preset.");
-  if (!machine.runner(agent)?.installed()) {
-    throw refuse.UNKNOWN_AGENT({ given: agent, known: working(machine) });
-  }
+  const known = working(machine);
+  if (!known.includes(agent)) throw refuse.UNKNOWN_AGENT({ given: agent, known });
   const { command, acp } = machine.config.runners[agent] ?? {};
   if (acp && Object.values(tuned).some(Boolean)) {
     throw wrong(`${agent} takes its model from its own arguments in config.json.`);
   }
-  if (tuned.provider && agent === "claude" && !command) {
+  if (tuned.provider && cliOf(agent) === "claude" && !command) {
     throw wrong("Claude Code takes its provider from its own settings.");
   }
   return { agent, ...tuned };

@@ -7,6 +7,9 @@ import type { RunnerSettings } from "./settings.ts";
 
 export const builtIn = ["claude", "codex"];
 
+/** `claude-2`, a second agent of one CLI, is run as `claude` is. */
+export const cliOf = (product: string): string => product.replace(/(-\d+)+$/, "");
+
 function choose(product: string, settings: RunnerSettings): Runner | undefined {
   const { command, acp } = settings;
   if (command) return commandRunner(command);
@@ -16,8 +19,8 @@ function choose(product: string, settings: RunnerSettings): Runner | undefined {
       run: async (turn) => (await import("./acp.ts")).acpTurn(acp, settings, turn),
     };
   }
-  if (product === "claude") return claudeRunner(settings);
-  if (product === "codex") return codexRunner(settings);
+  if (cliOf(product) === "claude") return claudeRunner(settings);
+  if (cliOf(product) === "codex") return codexRunner(settings);
 }
 
 /** How this product is woken, given its entry in config.json. Undefined if it has no runner. */

@@ -166,6 +166,13 @@ describe.each(["claude", "codex"])("%s", (product) => {
   });
 });
 
+test("a second agent of a CLI is run by it, and a product that is only named after one is not", async () => {
+  const { model, turn } = seat("claude-2");
+  expect(await turn("hello")).toMatchObject({ answer: "Done." });
+  expect(model.requests[0]).toMatchObject({ product: "claude", tools: offered.claude });
+  expect([runnerFor("codex-2").installed(), runnerFor("claude-desktop")]).toEqual([true, undefined]);
+});
+
 test("Claude Code finds a key that is kept in the user's settings", async () => {
   const { machine, turn } = seat("claude");
   delete process.env.ANTHROPIC_API_KEY;

@@ -71,11 +71,9 @@ test.each([
 ])(
   "%s runs our commands once our advice is taken, but still not the risky ones",
   async (product, permissions, takeAdvice) => {
-    const script = steps({ shell: "agentparty say 'a b'" }, { shell: "agentparty deck wake -- sh" }, {
-      shell: "agentparty deck --session a:b wake -- sh",
-    }, {
-      shell: "agentparty upgrade",
-    });
+    const risky = ["upgrade", "-- upgrade", "restore x", "deck wake -- sh", "deck --session a:b wake -- sh"];
+    if (product === "claude") risky.push("deck send --to @s-1 --file private");
+    const script = steps(...["say 'a b'", ...risky].map((words) => ({ shell: `agentparty ${words}` })));
     const { machine, turn } = seat(product, { script, settings: { permissions } });
     const reached = [];
     const door = { fetch: (request) => new Response(`${reached.push(new URL(request.url).pathname)}`) };
