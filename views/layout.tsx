@@ -13,8 +13,10 @@ import { hereWith, scene, t } from "./scene.ts";
 import base from "./styles/base.css" with { type: "text" };
 import controls from "./styles/controls.css" with { type: "text" };
 import parts from "./styles/parts.css" with { type: "text" };
+import people from "./styles/people.css" with { type: "text" };
+import prose from "./styles/prose.css" with { type: "text" };
 
-const look = stylesheet("base", base, controls, parts);
+const look = stylesheet("base", base, controls, people, prose, parts);
 const behaviour = script("base", times, morph, stream, forms, copy);
 const icon = picture("lantern", lantern);
 

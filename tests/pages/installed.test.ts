@@ -32,3 +32,10 @@ test("the pages load only when asked for, and work inside a project that has its
   const child = Bun.spawn([process.execPath, "probe.ts"], { cwd: project, env: environment(project) });
   expect(await child.stdout.text()).toContain('{"before":false,"status":200,"after":true}');
 });
+
+test("every component file names its own JSX runtime, which that needs", async () => {
+  for (const file of new Bun.Glob("{relay,views}/**/*.tsx").scanSync(root)) {
+    const [pragma] = (await Bun.file(join(root, file)).text()).match(/@jsx.*(?= \*\/)/) ?? [];
+    expect([file, pragma]).toEqual([file, "@jsxRuntime automatic @jsxImportSource hono/jsx"]);
+  }
+});

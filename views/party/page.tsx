@@ -11,6 +11,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Chip } from "../parts/people.tsx";
 import { scene, t } from "../scene.ts";
 import partyCss from "../styles/party.css" with { type: "text" };
+import talkCss from "../styles/talk.css" with { type: "text" };
 import trackCss from "../styles/track.css" with { type: "text" };
 import { Board } from "./board.tsx";
 import { Composer } from "./composer.tsx";
@@ -22,7 +23,7 @@ import { Messages, type Thread } from "./messages.tsx";
 import { Now } from "./now.tsx";
 import type { Visit } from "./visit.ts";
 
-const partyLook = stylesheet("party", trackCss, partyCss);
+const partyLook = stylesheet("party", trackCss, partyCss, talkCss);
 const behaviour = script("party", thread, composer);
 
 export function PartyPage(visit: Visit) {
