@@ -2,7 +2,7 @@
 // and then again on PostgreSQL those that have a relay in their own process. TEST_DATABASE=sqlite or postgres
 // runs one pass alone.
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { hasPostgres, startPostgres } from "../tests/support/postgres.ts";
 
 const args = process.argv.slice(2);
@@ -15,13 +15,24 @@ const run = (args: string[], env = {}) =>
   }).exited;
 const test = (args: string[], env = {}) => run(["test", "--timeout=60000", ...args], env);
 
-/** Whether a test file gets storage from the one place that hands it out, directly or not. */
-function usesStorage(file: string, seen = new Set<string>()): boolean {
-  if (file.endsWith("/support/storage.ts")) return true;
-  if (seen.has(file) || !file.startsWith(resolve("tests")) || !/\.tsx?$/.test(file)) return false;
-  seen.add(file);
-  return new Bun.Transpiler({ loader: file.endsWith("x") ? "tsx" : "ts" }).scanImports(readFileSync(file))
-    .some(({ path }) => path.startsWith(".") && usesStorage(resolve(file, "..", path), seen));
+/** The test file, and all of the tests' own files that it imports, directly or not. */
+function importsOf(test: string): Set<string> {
+  const files = new Set([test]);
+  for (const file of files) {
+    const transpiler = new Bun.Transpiler({ loader: file.endsWith("x") ? "tsx" : "ts" });
+    for (const { path } of transpiler.scanImports(readFileSync(file))) {
+      const imported = resolve(file, "..", path);
+      if (/^\..*\.tsx?$/.test(path) && imported.startsWith(resolve("tests"))) files.add(imported);
+    }
+  }
+  return files;
+}
+
+/** Tests of the laptop, the operator's files or a browser have a relay too, but add no SQL and take minutes. */
+function dependsOnDatabase(test: string): boolean {
+  if (/^(doorbell|runners|deck|operation|postgres)\//.test(relative("tests", test))) return false;
+  const files = importsOf(test);
+  return files.has(resolve("tests/support/storage.ts")) && !files.has(resolve("tests/support/browser.ts"));
 }
 
 async function secondPass(): Promise<number> {
@@ -30,7 +41,7 @@ async function secondPass(): Promise<number> {
   const names = firstOption < 0 ? args : args.slice(0, firstOption);
   const files = [...new Bun.Glob("tests/**/*.test.{ts,tsx}").scanSync({ absolute: true })].sort()
     .filter((file) => names.length === 0 || names.some((name) => file.includes(name.replace(/^\.\//, ""))))
-    .filter((file) => relayAreas.test(file) && usesStorage(file));
+    .filter(dependsOnDatabase);
   if (!hasPostgres) {
     console.error(
       `\nSkipped: tests/postgres, and the pass of ${files.length} test files on PostgreSQL. ` +
@@ -43,9 +54,6 @@ async function secondPass(): Promise<number> {
   await using postgres = await startPostgres();
   return await test([...files, ...args.slice(names.length)], { TEST_POSTGRES: postgres.url });
 }
-
-/** The others have a relay only to talk to, or choose its database themselves. */
-const relayAreas = /\/tests\/(?!(doorbell|runners|deck|operation|postgres)\/)/;
 
 if (only !== undefined && only !== "sqlite" && only !== "postgres") {
   throw new Error(`TEST_DATABASE is sqlite or postgres, not "${only}".`);

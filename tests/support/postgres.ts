@@ -74,10 +74,13 @@ export async function startPostgres({ durable = false } = {}) {
     async [Symbol.asyncDispose]() {
       await postgres.stop("SIGQUIT");
       process.off("exit", abandon);
-      rmSync(home, { recursive: true, force: true });
+      abandon();
     },
   };
-  const abandon = () => server.kill("SIGQUIT");
+  const abandon = () => {
+    server.kill("SIGQUIT");
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  };
   process.on("exit", abandon);
   await postgres.start();
   return postgres;
