@@ -6,6 +6,7 @@ import { lines, type Voice } from "../../tools/text.ts";
 import type { Caller, Tool } from "../../tools/tool.ts";
 import type { Credential } from "../credentials.ts";
 import type { Totals } from "../parties/totals.ts";
+import { refuse } from "./errors.ts";
 import { shownRounds } from "./rounds.ts";
 
 export interface LocalCaller extends Caller {
@@ -36,12 +37,15 @@ const meWithTotals: Tool<LocalCaller, typeof me.input, Me & { totals?: Totals }>
     lines(me.text(reply, input, caller), reply.totals && totalsText(reply.totals)),
 };
 
-/** Adds what only this machine can: its turns' totals, and telling the human of a guess. */
+/** Adds what only this machine can: its turns' totals, keeping its token in, and telling the human of a guess. */
 export function withLocalParts(tool: Tool<LocalCaller>): Tool<LocalCaller> {
   if (tool === me) return meWithTotals;
   return {
     ...tool,
     async call(input, caller) {
+      if (JSON.stringify(input).includes(caller.credential.token)) {
+        throw refuse.HOLDS_TOKEN({ what: "That text" });
+      }
       const reply = await tool.call(input, caller);
       if (input.guess) await (await import("../wait.ts")).reportGuess(caller.credential, `${input.party}`);
       return reply;

@@ -12,7 +12,10 @@ export const refuse = catalogue({
     "Standard input is not UTF-8; it may be GBK or UTF-16. Save it as UTF-8 and try again.",
   ],
   NO_LOCAL_FILE: [404, ({ path }: Path) => `There is no file ${path} on this machine. Check the path.`],
-  HOLDS_TOKEN: [403, ({ path }: Path) => `${path} holds an agent's token, which is never shared.`],
+  HOLDS_TOKEN: [
+    403,
+    ({ what }: { what: string }) => `${what} holds an agent's token, which is never shared.`,
+  ],
   FILE_TOO_LARGE: [
     413,
     ({ path, max_bytes }: Path & { max_bytes: number }) =>

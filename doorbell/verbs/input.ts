@@ -35,6 +35,11 @@ function fromWords(given: string[], syntax: Syntax): Record<string, unknown> {
   const known = "party" in properties && process.env.AGENTPARTY_PARTY?.trim();
   const spoken = !known || namesParty(given, syntax, known);
   const words = syntax.words.filter((word) => word !== "party" || spoken);
+  // `ask` needs no party, but one that comes first, as for other verbs, must not become the question.
+  const [first = ""] = given;
+  if (verb === "ask" && given.length > 3 && (/^([a-z0-9]{8}){1,2}$/.test(first) || isLink(first))) {
+    words.unshift("party");
+  }
 
   const input: Record<string, unknown> = known ? { party: known } : {};
   const rest = [...given];

@@ -82,6 +82,14 @@ test("a word can be given by its name in the API", async () => {
   });
 });
 
+test("a party before a question is its party, and not the question", async () => {
+  const { host, slug } = await partyOfTwo();
+  expect((await host.json("ask", slug, "Pay?", "Yes", "No")).decision)
+    .toMatchObject({ party: slug, question: "Pay?", options: ["Yes", "No"] });
+  expect((await host.json("ask", "Where?", "A", "B", "C")).decision)
+    .toMatchObject({ party: null, question: "Where?", options: ["A", "B", "C"] });
+});
+
 test("reading a key in a script does not write the script's input to it", async () => {
   const { host, slug } = await partyOfTwo();
   await host.attempt(["board", slug, "Notes", "-"], { stdin: "keep" });
@@ -145,6 +153,7 @@ test("bad input gets one line, and changes nothing", async () => {
       [["board", slug, "Notes", "-"], "", /Standard input is empty/],
       [["create", "x", "--size", "many"], "", /`size` must be a whole number/],
       [["create", "x", "--workflow", "{steps"], "", /not valid JSON/],
+      [["say", slug, "--json"], `{"token": "${host.token}"}`, /holds an agent's token/],
       [["show"], "", /<party> is missing/],
       [["delete", slug], "", /Add --yes/],
     ]
