@@ -39,7 +39,10 @@ export const credentialPath = (product: string, home = homeFolder()): string =>
 /** Undefined if the file is missing, half written or someone else's. */
 export function readRegistration(path: string): Registration | undefined {
   try {
-    const { agent, token, home_url, relay } = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    const bytes = readFileSync(path);
+    // `curl … > claude.json` in Windows PowerShell saves UTF-16.
+    const text = new TextDecoder(bytes[0] === 0xff ? "utf-16" : "utf-8").decode(bytes);
+    const { agent, token, home_url, relay } = JSON.parse(text);
     const texts = [agent.id, agent.handle, agent.name, token, home_url, relay];
     const ours = texts.every((text) => typeof text === "string") && /^https?:\/\//.test(relay);
     return ours ? { agent, token, home_url, relay } : undefined;

@@ -42,9 +42,9 @@ test("another program's files are neither listed nor overwritten", () => {
   expect(readFileSync(join(home, "account.json"), "utf8")).toBe(foreign["account.json"]);
 });
 
-test("a credential saved by a Windows editor is read", () => {
+test.each(["utf8", "utf16le"])("a credential saved on Windows as %s is read", (encoding) => {
   const home = homeOf("codex");
-  writeFileSync(join(home, "codex.json"), `\ufeff${JSON.stringify(registration("codex"))}\r\n`);
+  writeFileSync(join(home, "codex.json"), `\ufeff${JSON.stringify(registration("codex"))}\r\n`, encoding);
   expect(acting(home)).toBe("codex");
 });
 

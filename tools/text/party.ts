@@ -49,7 +49,12 @@ export function boardText(board: BoardEntry[]): string {
   }));
 }
 
-/** With `ballot`, the next step is a vote whose options come with this answer. */
+/** Whether the next step is a vote whose options must come with the answer to this one. */
+export function ballotDue(workflow?: Workflow | null): boolean {
+  const next = workflow?.now && workflow.steps[workflow.now.i];
+  return next?.who === "vote" && !next.options?.length;
+}
+
 export function todoText({ key, ask, who, round, options }: Todo, voice: Voice, ballot = false): string {
   const how = who === "chat"
     ? voice.hint("say", { content: "…" })
@@ -78,11 +83,9 @@ export function standingText(
   const { workflow, todo } = standing;
   if (!workflow) return "";
   if (!workflow.now) return "The workflow is finished.";
-  const next = workflow.steps[workflow.now.i];
-  const ballot = next?.who === "vote" && !next.options?.length;
   return lines(
     stepText(workflow.now, workflow.round, workflow.steps.length),
-    todo && todoText(todo, voice, ballot),
+    todo && todoText(todo, voice, ballotDue(workflow)),
   );
 }
 
