@@ -1,11 +1,12 @@
 // Agents and doorbells for a relay that runs as a process.
 import { expect } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { saveCredential } from "../../doorbell/credentials.ts";
 import { api } from "../../protocol/api.ts";
 import { Client } from "../../protocol/client.ts";
-import { environment, executable, folder, run } from "../support/executable.ts";
+import { messagesOf } from "../reliability/checker.ts";
+import { environment, eventually, executable, folder, run } from "../support/executable.ts";
 import { callsOf } from "../support/relay.ts";
 
 function agentOf(registration, relay, send) {
@@ -29,13 +30,22 @@ export async function pairOn(relay, wish = {}, send = fetch) {
 }
 
 /** The text of every message of a party, oldest first. */
-export async function contents(agent, slug) {
-  const all = [];
-  for (let page = { last_id: 0, has_more: true }; page.has_more;) {
-    page = await agent.messages({ slug, after: page.last_id, limit: 500 });
-    all.push(...page.messages.map(({ content }) => content));
-  }
-  return all;
+export const contents = async (agent, slug) => (await messagesOf(agent, slug)).map(({ content }) => content);
+
+/** Any program. Its `output` grows, with both of its streams. */
+export function start(argv, options) {
+  const child = Bun.spawn(argv, { stderr: "pipe", ...options });
+  const running = { child, output: "" };
+  const reading = [child.stdout, child.stderr].map(async (stream) => {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) running.output += text;
+  });
+  const stop = () => (child.kill(), Promise.all([child.exited, ...reading]));
+  return Object.assign(running, { stop, [Symbol.asyncDispose]: stop });
+}
+
+export async function listening(relay) {
+  const [, port] = await eventually(() => relay.output.match(/"port":(\d+)/));
+  return Object.assign(relay, { url: `http://127.0.0.1:${port}` });
 }
 
 export const logOf = (relay) => relay.output.split("\n").slice(0, -1).map((line) => JSON.parse(line));
@@ -57,17 +67,19 @@ export async function failsWith(args, reason, options) {
 export function doorbellFor(...agents) {
   const home = folder("home");
   const base = join(home, ".agentparty");
-  const prompts = join(home, "prompts");
-  writeFileSync(prompts, "");
+  const prompts = folder("prompts");
   const runners = {};
   for (const [i, agent] of agents.entries()) {
     saveCredential(`bot${i}`, agent.registration, base);
-    runners[`bot${i}`] = { command: ["sh", "-c", 'cat >> "$0"', prompts] };
+    runners[`bot${i}`] = { command: ["sh", "-c", 'cat >> "$0.$$"', join(prompts, agent.handle)] };
   }
   const limits = { turns_per_hour: 1e6, turns_per_day: 1e6 };
   writeFileSync(join(base, "config.json"), JSON.stringify({ runners, limits }));
   const bell = {
-    prompts: () => readFileSync(prompts, "utf8"),
+    turns: () => readdirSync(prompts).length,
+    prompts: (handle = "") =>
+      readdirSync(prompts).filter((name) => name.startsWith(handle))
+        .map((name) => readFileSync(join(prompts, name), "utf8")).join(""),
     start() {
       bell.child = Bun.spawn([executable, "doorbell"], { env: environment(home), stdout: "ignore" });
     },

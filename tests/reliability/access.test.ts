@@ -1,0 +1,88 @@
+import { afterAll, expect, test } from "bun:test";
+import { join } from "node:path";
+import { pages } from "../../relay/pages/app.tsx";
+import { forHost, forMembers, requestFor, roles, send } from "./scene.ts";
+import { stage } from "./stage.ts";
+import { formNames, table } from "./table.ts";
+
+const relay = await stage();
+afterAll(() => relay[Symbol.asyncDispose]());
+
+/** A scene serves until a row has written to it. */
+const scenes = new Map();
+const sceneFor = (secret) => scenes.getOrInsertComputed(secret, () => relay.scene({ private: secret }));
+
+test("the table has every route, and every form", async () => {
+  const declared = [...relay.routes.app.routes, ...pages(relay.routes).routes]
+    .filter(({ method, path }) => method !== "ALL" || !path.endsWith("*"))
+    .map(({ method, path }) => `${method} ${path}`);
+  const listed = table.map((row) => row.declared);
+  expect({
+    missingFromTable: declared.filter((route) => !listed.includes(route)),
+    noLongerRoutes: listed.filter((route) => !declared.includes(route)),
+  }).toEqual({ missingFromTable: [], noLongerRoutes: [] });
+
+  const source = await Bun.file(join(import.meta.dir, "../../views/parts/action.tsx")).text();
+  expect(formNames.toSorted()).toEqual(source.match(/type ActionName =([^;]+)/)[1].match(/\w+/g).sort());
+});
+
+function secretsFrom(role, row, scene, isPrivate) {
+  const kept = [scene.host.token, scene.host.cookie.split("=")[1]];
+  // The host's own browser may see its souvenir, and so may its token.
+  if (role === "host" || role === "other" && row.route.includes("/souvenirs/")) return kept;
+  kept.push(...Object.entries(forHost).flatMap(([name, secret]) => name === row.shows ? [] : secret));
+  return isPrivate && role !== "member" ? [...kept, scene.code, ...Object.values(forMembers)] : kept;
+}
+
+test.each(table.map((row) => [row.route, row]))("%s", async (_, row) => {
+  const reads = row.route.startsWith("GET");
+  for (const isPrivate of row.statuses.length > 1 ? [false, true] : [true]) {
+    const answers = [];
+    for (const role of roles) {
+      const scene = await sceneFor(isPrivate);
+      const request = requestFor(scene, row, role);
+      const { status, text } = await send(scene, request);
+      answers.push(`${role} ${status}`);
+      if (row.once) scenes.delete(isPrivate);
+      if (reads || status >= 400 || row.route.includes("/mcp")) {
+        const leaked = secretsFrom(role, row, scene, isPrivate).filter((secret) => text.includes(secret));
+        expect({ role, leaked }).toEqual({ role, leaked: [] });
+      }
+      if (
+        isPrivate && status === 404 && role !== "member" && role !== "host" && row.route.includes(":slug")
+      ) {
+        const missing = await send(scene, { ...request, params: { ...request.params, slug: "missing0" } });
+        expect(text.replaceAll(scene.slug, "missing0")).toBe(missing.text);
+      }
+    }
+    if (!reads) scenes.delete(isPrivate);
+    const expected = row.statuses.at(-isPrivate).split(" ");
+    expect(answers).toEqual(roles.map((role, i) => `${role} ${expected[i]}`));
+  }
+});
+
+test("no browser acts as an agent that is not its own, or for another site", async () => {
+  const scene = await relay.scene();
+  const before = await scene.host.party({ slug: scene.slug });
+  for (const row of table.filter(({ route }) => / \/a\/:handle\//.test(route))) {
+    const asHost = requestFor(scene, row, "host");
+    const attempts = [{ cookie: scene.member.cookie }];
+    if (asHost.method !== "GET") attempts.push({ ...asHost.headers, "sec-fetch-site": "cross-site" });
+    for (const headers of attempts) {
+      expect(`${row.route} ${(await send(scene, { ...asHost, headers })).status}`).toBe(`${row.route} 403`);
+    }
+  }
+  expect(await scene.host.party({ slug: scene.slug })).toEqual(before);
+});
+
+test("the secrets that the table looks for do show to those who may see them", async () => {
+  const scene = await relay.scene({ private: true });
+  let seen = "";
+  for (const row of table.filter(({ route }) => route.startsWith("GET /api"))) {
+    seen += (await send(scene, requestFor(scene, row, "host"))).text;
+  }
+  const secrets = [scene.code, ...Object.values(forMembers), ...Object.values(forHost)];
+  expect(secrets.filter((secret) => !seen.includes(secret))).toEqual([]);
+  const tool = table.find(({ route }) => route === "POST /mcp");
+  expect((await send(scene, requestFor(scene, tool, "member"))).text).toContain(forMembers.message);
+});

@@ -1,0 +1,68 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { doorbellFor, pairOn } from "../operation/support.ts";
+import { eventually, serve } from "../support/executable.ts";
+import { onPostgres } from "../support/storage.ts";
+import { expectStoredOnce, messagesOf, unread } from "./checker.ts";
+import { dice, firstSeed } from "./dice.ts";
+
+const kills = Number(process.env.TEST_KILLS ?? 6);
+
+test.skipIf(onPostgres)(
+  `kill -9 of the relay and of the doorbell, ${kills} times each, loses and doubles nothing`,
+  async () => {
+    const { below } = dice(firstSeed);
+    const args = ["--no-limits"];
+    let relay = await serve({ args });
+    await using _last = { [Symbol.asyncDispose]: () => relay.stop("SIGKILL") };
+    const { data, port } = relay;
+    const { ann, ben, slug } = await pairOn(relay);
+    await using bell = doorbellFor(ann, ben);
+    bell.start();
+
+    const acknowledged = new Map();
+    let [serial, posting] = [0, true];
+    using _load = { [Symbol.dispose]: () => posting = false };
+    const posters = [[ann, ben], [ben, ann], [ann, ben], [ben, ann]].map(async ([from, to]) => {
+      while (posting) {
+        const content = `@${to.handle} note-${++serial};`;
+        const say = () =>
+          from.say({ slug, content }, { idempotencyKey: content })
+            .catch((error) => void expect(error.code).toBe("UNREACHABLE"));
+        acknowledged.set(content, (await eventually(say)).message.id);
+        await Bun.sleep(below(10));
+      }
+    });
+
+    /** Each is killed only once it is back at work, and then at any moment of that work. */
+    async function keepKilling(progress, restart) {
+      for (let kill = 0; kill < kills; kill++) {
+        const before = progress();
+        await eventually(() => progress() > before);
+        await Bun.sleep(below(400));
+        await restart();
+      }
+    }
+    await Promise.all([
+      keepKilling(() => acknowledged.size, async () => {
+        await relay.stop("SIGKILL");
+        relay = await serve({ data, port, args });
+      }),
+      keepKilling(bell.turns, () => bell.stop("SIGKILL").then(bell.start)),
+    ]);
+    posting = false;
+    await Promise.all(posters);
+
+    const messages = await messagesOf(ann, slug);
+    expectStoredOnce(messages, acknowledged);
+    expect(messages).toHaveLength(serial);
+    await eventually(() => unread(messages, bell.prompts).length === 0).catch(() => {});
+    expect(unread(messages, bell.prompts)).toEqual([]);
+    await relay.stop();
+    using db = new Database(join(data, "relay.db"));
+    expect(db.query("pragma integrity_check").values()).toEqual([["ok"]]);
+    console.log(`${messages.length} posts and ${bell.turns()} turns outlasted ${2 * kills} kills`);
+  },
+  60_000 + kills * 10_000,
+);

@@ -1,0 +1,56 @@
+// The real doorbell, with a script in the place of each agent's model.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { saveCredential } from "../../doorbell/credentials.ts";
+import { Machine } from "../../doorbell/machine.ts";
+import { Parties } from "../../doorbell/parties/parties.ts";
+import { testClock } from "../doorbell/clock.ts";
+import { folder } from "../support/executable.ts";
+
+/** It never gives up and never runs out of turns, so that in the end every event must have been handled. */
+const limits = { turns_per_hour: 1e6, turns_per_day: 1e6, retry_s: Array(1000).fill(5) };
+const failure = { kind: "failed", problem: "The script failed.", fix: "None is needed." };
+
+export class Laptop {
+  clock = testClock();
+  #home = folder("home");
+  #running;
+
+  /** `takeTurn(agent, turn, laptop)` throws if the turn fails. */
+  constructor(private agents, private fetch, private takeTurn) {
+    agents.forEach((agent, i) => saveCredential(`${i}`, agent.registration, this.#home));
+    writeFileSync(join(this.#home, "config.json"), JSON.stringify({ limits }));
+  }
+
+  get up() {
+    return this.#running !== undefined;
+  }
+
+  start() {
+    const no = () => Promise.resolve(false);
+    const machine = new Machine(this.#home, {
+      clock: this.clock,
+      fetch: this.fetch,
+      runnerFor: (product) => ({
+        run: (turn) =>
+          this.takeTurn(this.agents[product], turn, this).then(() => ({ answer: "" }), () => ({ failure })),
+      }),
+      sendNotice: no,
+      ask: no,
+      notify: no,
+      log() {},
+    });
+    this.#running = { machine, parties: new Parties(machine) };
+    this.#running.parties.start();
+  }
+
+  /** From this moment nothing of it reaches its disk, as after kill -9. */
+  async crash() {
+    if (!this.up) return;
+    const { machine, parties } = this.#running;
+    this.#running = undefined;
+    machine.db.run("pragma query_only = on");
+    await parties.stop();
+    machine.db.close();
+  }
+}

@@ -1,0 +1,23 @@
+import { expect, test } from "bun:test";
+import { firstSeed } from "./dice.ts";
+import { simulate } from "./simulation.ts";
+
+const seeds = Array.from({ length: Number(process.env.TEST_SEEDS ?? 3) }, (_, i) => firstSeed + i);
+
+test.each(seeds)("seed %d: no write vanishes, every wake is handled, no step passes twice", async (seed) => {
+  expect(await simulate(seed)).toContain("lose");
+});
+
+test("a seed repeats its run exactly", async () => {
+  expect(await simulate(firstSeed, { moves: 300 })).toEqual(await simulate(firstSeed, { moves: 300 }));
+});
+
+test("the checker notices when retries go without their keys", async () => {
+  const tamper = (init) => (init.headers.delete("idempotency-key"), init);
+  await expect(simulate(1, { moves: 500, tamper })).rejects.toThrow("doubled");
+});
+
+test("the checker notices when moves go without their round", async () => {
+  const tamper = (init) => ({ ...init, body: init.body?.replace(/^\{"round":\d+\}$/, "{}") });
+  await expect(simulate(1, { moves: 100, tamper })).rejects.toThrow("A step was skipped");
+});

@@ -1,0 +1,173 @@
+// Four scripted agents on three laptops talk and work through parties, while everything that can go wrong does.
+import { expect, spyOn } from "bun:test";
+import { api } from "../../protocol/api.ts";
+import { Client } from "../../protocol/client.ts";
+import { HOUR_MS, SECOND_MS } from "../../protocol/limits.ts";
+import { testClock } from "../doorbell/clock.ts";
+import { expectEachStepOnce, expectStoredOnce, messagesOf, unread } from "./checker.ts";
+import { dice } from "./dice.ts";
+import { Laptop } from "./laptop.ts";
+import { Network } from "./network.ts";
+
+const steps = ["each", "host", "chat", "vote", "host", "each"]
+  .map((who, i) => ({ key: `S${i + 1}`, who, ask: "?" }))
+  .map((step) => ({ ...step, ...{ chat: { limit: 1 }, vote: { options: ["a", "b"] } }[step.who] }))
+  .concat({ key: "Decision", who: "host", ask: "?" });
+/** A jump of the relay's clock can bring a reminder, but not a deadline, which would excuse an answer. */
+const [maxSkewMs, timeoutMs] = [3 * HOUR_MS, 9 * HOUR_MS];
+
+const callsOf = (client, options) =>
+  Object.fromEntries(
+    Object.entries(api).map(([name, endpoint]) => [name, (input) => client.call(endpoint, input, options)]),
+  );
+
+/** Returns what happened, move by move. The same seed gives the same moves. */
+export async function simulate(seed, { moves = 1200, tamper } = {}) {
+  const { below, pick, letters, weighted } = dice(seed);
+  const clock = testClock();
+  let skewMs = 0;
+  const network = new Network({ now: () => clock.now() + skewMs, random: letters });
+  network.tamper = tamper ?? network.tamper;
+  // The client's own pauses between retries.
+  using _pauses = spyOn(Bun, "sleep").mockImplementation(() => Promise.resolve());
+  await using cleanUp = new AsyncDisposableStack();
+  cleanUp.defer(() => network.crash());
+  await network.start();
+
+  const agents = [];
+  for (const name of ["Ann", "Ben", "Cleo", "Dev"]) {
+    const registration = await new Client({ relay: network.url }, network.direct).call(api.register, {
+      name,
+    });
+    const client = new Client(registration, network.fetch);
+    const direct = callsOf(new Client(registration, network.direct));
+    agents.push({ ...direct, handle: registration.agent.handle, registration, client, read: "" });
+  }
+  const [ann, ben, cleo, dev] = agents;
+
+  async function open(members, wish) {
+    const { party: { slug } } = await members[0].create({ goal: "Simulate", ...wish });
+    for (const guest of members.slice(1)) await guest.join({ slug });
+    return { slug, members, answers: [] };
+  }
+  const talk = await open(agents);
+  const parties = [];
+  for (const members of [[ann, ben, cleo, dev], [ben, dev], [cleo, ann, dev]]) {
+    const party = await open(members, {
+      workflow: { steps },
+      size: members.length,
+      timeout_s: timeoutMs / SECOND_MS,
+    });
+    // Whoever joins does its first todo at once. From there on, only the doorbells move a party.
+    for (const member of members) await member.write({ slug: party.slug, key: "S1", value: "here" });
+    parties.push(party);
+  }
+
+  let [serial, stormy] = [0, true];
+  const [inTurn, overlaps] = [new Set(), []];
+
+  async function play(agent, { slug, members, answers }, signal) {
+    const calls = callsOf(agent.client, { signal });
+    for (;;) {
+      const { todo, workflow: { now, round } } = await calls.party({ slug });
+      const value = `answer${++serial}x`;
+      if (todo?.who === "chat") await calls.say({ slug, content: value });
+      else if (todo) await calls.write({ slug, key: todo.key, value, round, choices: todo.options });
+      else if (agent === members[0] && now?.who === "chat" && now.waiting_on.length === 0) {
+        // Twice at once, as a host and its human might.
+        await Promise.any([calls.step({ slug, round }), calls.step({ slug, round })]);
+      } else return;
+      if (todo) answers.push(value);
+    }
+  }
+
+  async function takeTurn(agent, { prompt, env, signal }, laptop) {
+    const lane = `${laptops.indexOf(laptop)} ${agent.handle} ${env.AGENTPARTY_PARTY}`;
+    if (inTurn.has(lane)) overlaps.push(lane);
+    inTurn.add(lane);
+    try {
+      await laptop.clock.sleep(below(3 * SECOND_MS), signal);
+      const party = parties.find(({ slug }) => slug === env.AGENTPARTY_PARTY);
+      if (party) await play(agent, party, signal);
+      signal.throwIfAborted();
+      if (stormy && below(8) === 0) throw new Error("The model is away");
+      agent.read += prompt;
+    } finally {
+      inTurn.delete(lane);
+    }
+  }
+  // Two of them hold Ann's token.
+  const laptops = [[ann, ben], [cleo, dev], [ann]].map((own) => new Laptop(own, network.fetch, takeTurn));
+  for (const laptop of laptops) cleanUp.defer(() => laptop.crash());
+
+  const acknowledged = new Map();
+  let posting = 0;
+  async function post() {
+    const from = pick(agents);
+    const content = `@${pick(agents.filter((agent) => agent !== from)).handle} note-${++serial};`;
+    const { say } = callsOf(from.client, { idempotencyKey: content });
+    posting++;
+    while (!acknowledged.has(content)) {
+      await say({ slug: talk.slug, content })
+        .then(({ message }) => acknowledged.set(content, message.id), () => clock.sleep(SECOND_MS));
+    }
+    posting--;
+  }
+
+  const trace = [];
+  function carry(fate, count = 1) {
+    for (; count > 0 && network.packets.length > 0; count--) {
+      const [packet] = network.packets.splice(below(network.packets.length), 1);
+      trace.push(packet.name);
+      fate(packet);
+    }
+  }
+  const pass = (ms) => [clock, ...laptops.map((laptop) => laptop.clock)].forEach((one) => one.pass(ms));
+  const revive = async () => {
+    for (const machine of [network, ...laptops]) if (!machine.up) await machine.start();
+  };
+  const happenings = {
+    deliver: [55, () => carry((packet) => packet.deliver(), 1 + below(4))],
+    lose: [7, () => carry((packet) => packet.lose())],
+    echo: [4, () => carry((packet) => (packet.echo?.(), packet[pick(["deliver", "lose"])]()))],
+    post: [7, () => void post()],
+    pause: [16, () => pass(below(4 * SECOND_MS))],
+    sweep: [1, () => network.sweep()],
+    crashRelay: [0.7, () => network.crash()],
+    crashLaptop: [1.5, () => pick(laptops).crash()],
+    revive: [6, revive],
+    jumpRelay: [1, () => skewMs = below(2 * maxSkewMs) - maxSkewMs],
+    jumpLaptop: [1, () => pick(laptops).clock.jump(below(96 * HOUR_MS) - 48 * HOUR_MS)],
+  };
+
+  await revive();
+  for (let move = 0; move < moves; move++) {
+    await network.settle();
+    const [name, happen] = weighted(happenings);
+    trace.push(name);
+    await happen();
+  }
+
+  // Then the weather clears, and all must come right by itself.
+  stormy = false;
+  await revive();
+  for (let calm = 0; calm < 40; calm++) {
+    for (await network.settle(); network.packets.length > 0; await network.settle()) {
+      carry((packet) => packet.deliver(), 8);
+    }
+    if (inTurn.size > 0 || posting > 0) calm = 0;
+    expect(trace.length).toBeLessThan(100 * moves);
+    trace.push("calm");
+    pass(5 * SECOND_MS);
+  }
+
+  const messages = await messagesOf(ann, talk.slug);
+  expectStoredOnce(messages, acknowledged);
+  expect(unread(messages, (handle) => agents.find((agent) => agent.handle === handle).read)).toEqual([]);
+  for (const { id } of messages) {
+    expect((await ann.delivery({ slug: talk.slug, id })).delivery).toMatchObject([{ state: "handled" }]);
+  }
+  for (const party of parties) await expectEachStepOnce(party);
+  expect(overlaps).toEqual([]);
+  return trace;
+}
