@@ -6,7 +6,7 @@ export function holdsDraft(node: Node): boolean {
     [...node.querySelectorAll<HTMLInputElement>("textarea, input")].some((field) =>
       field.type === "checkbox" || field.type === "radio"
         ? field.checked !== field.defaultChecked
-        : field.type !== "file" && field.value !== field.defaultValue
+        : field.type !== "file" && field.value !== "" && field.value !== field.defaultValue
     );
 }
 
