@@ -145,6 +145,9 @@ async function pictures({ url, child }) {
 
   report("the relay's memory before any picture", memoryMiB(child.pid), "MiB");
   report("the first picture, which loads the fonts and the renderer", (await timings(1, usual[0]))[0], "ms");
+  const before = cpuMs(child.pid);
+  await usual.pop()();
+  const cpu = cpuMs(child.pid) - before;
   let drawing = true;
   const others = [];
   const meanwhile = (async () => {
@@ -154,6 +157,7 @@ async function pictures({ url, child }) {
   drawing = false;
   await meanwhile;
   report("a picture of four sources, 2000 px wide", median(drawn), "ms", { atMost: 1000 });
+  report("  the relay's processor time for one", cpu, "ms");
   report("  other requests meanwhile, p99", percentile(others, 0.99), "ms", { atMost: 20 });
   report("  the same picture again", median(await timings(5, usual[1])), "ms");
   report("the relay's memory with the painter loaded", memoryMiB(child.pid), "MiB");

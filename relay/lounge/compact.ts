@@ -94,7 +94,8 @@ export function compactActed(acted: Acted): Acted {
   const result = compactResult(acted.result);
   return {
     ...acted,
-    result,
+    // A batch's last result is in `results` already, and a piece is too long to send twice.
+    result: acted.results ? { ...result, session: undefined, work: undefined, card: undefined } : result,
     results: acted.results?.map(compactResult),
     souvenir: result.souvenir,
     news: acted.news?.map((mail) => lean(mail)),

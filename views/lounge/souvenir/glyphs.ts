@@ -27,7 +27,8 @@ const pictorial = /\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f|\u20e3
 const unseen = /[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 
 function outline(font: Font, text: string, kind: Glyph["kind"]): Glyph | undefined {
-  const { glyphs } = font.layout(text);
+  // Shaping is slow, and a lone character needs none.
+  const glyphs = text.length === 1 ? font.glyphsForString(text) : font.layout(text).glyphs;
   if (glyphs.some(({ id }) => id === 0)) return undefined;
   const scale = (kind === "emoji" ? 920 : 1000) / font.unitsPerEm;
   let [path, advance] = ["", 0];

@@ -23,6 +23,9 @@ export interface Band {
   bottom: number;
 }
 
+/** Tape and doodles may stick out of their band by this much. */
+const overhang = 60;
+
 function stamp({ pen, hand, souvenir, nextThing }: Desk, x: number, y: number): string {
   const teeth = (dx: number, dy: number, count: number) =>
     `l${dx * 4} ${dy * 4}a4 4 0 0 0 ${dx * 8} ${dy * 8}`.repeat(count) + `l${dx * 4} ${dy * 4}`;
@@ -139,24 +142,30 @@ export function sheet(souvenir: Souvenir) {
   let used = 0;
   const desk: Desk = { souvenir, pen, hand, nextThing: () => things[used++ % things.length]! };
 
-  let [drawn, y] = ["", 0];
+  const drawn: (Band & { top: number })[] = [];
+  let y = 0;
   const bands = [[heading, 96], [scene, 18], [centrepiece, 26], [notes, 40], [trail, 30], [letter, 34], [
     nextTime,
     36,
   ], [foot, 48]] as const;
   for (const [draw, spaceAbove] of bands) {
     const band = draw(desk, y + spaceAbove);
-    if (band) [drawn, y] = [drawn + band.svg, band.bottom];
+    if (!band) continue;
+    drawn.push({ ...band, top: y });
+    y = band.bottom;
   }
   const height = Math.ceil(y + 70);
   // A pen of its own, so that the copy without the letter is on the same paper.
   const stationer = new Pen(`${souvenir.id} paper`);
   const background = stationer.dice.pick(desks);
-  const whole = paper(stationer, height, background) + drawn;
+  const page = paper(stationer, height, background);
   return {
     background,
     height,
     written: hand.written,
-    strip: (top: number, bottom: number) => hand.ink(whole, top, bottom),
+    strip(top: number, bottom: number): string {
+      const seen = drawn.filter((band) => band.top - overhang < bottom && band.bottom + overhang > top);
+      return hand.ink(page + seen.map(({ svg }) => svg).join(""), top, bottom);
+    },
   };
 }
