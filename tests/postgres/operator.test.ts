@@ -7,6 +7,7 @@ import { migrationsAfter, schemaVersion } from "../../relay/store/migrations.ts"
 import { agentOn, contents, failsWith, pairOn, succeeds } from "../operation/support.ts";
 import { eventually, folder, run, serve } from "../support/executable.ts";
 import { freePort, hasPostgres, password, query } from "../support/postgres.ts";
+import { refused } from "../support/relay.ts";
 import { sharedPostgres } from "./support.ts";
 
 const postgres = sharedPostgres();
@@ -74,6 +75,24 @@ describe.skipIf(!hasPostgres)("serve --database", () => {
     const ann = await agentOn(relay, "Ann");
     expect(await query(database, "select handle from agents")).toEqual([{ handle: ann.handle }]);
     expect([await relay.stop(), readdirSync(relay.data)]).toEqual([0, []]);
+  });
+
+  test("runs as an ordinary user, and comes back whole from pg_dump", async () => {
+    const admin = (sql) => query(postgres.server.url, sql);
+    await admin(`create role plain login password '${password}'`);
+    for (const name of ["live", "restored"]) await admin(`create database ${name} owner plain`);
+    const url = (name) => postgres.server.url.replace("relay:", "plain:").replace(/postgres$/, name);
+    await using live = await serveOn(url("live"));
+    const { ann, ben, slug } = await pairOn(live);
+    await ann.say({ slug, content: "@ben 备份" });
+    const { epoch } = await ben.events({ wait: 0 });
+    await live.stop();
+
+    await Bun.$`pg_dump --format custom ${url("live")} | pg_restore --dbname ${url("restored")}`;
+    await succeeds(["admin", "new-epoch", "--database", url("restored")]);
+    await using _restored = await serve({ port: live.port, args: ["--database", url("restored")] });
+    expect(await contents(ben, slug)).toEqual(["@ben 备份"]);
+    await refused(ben.events({ epoch, wait: 0 }), 409, "CURSOR_RESET");
   });
 
   test("logs an outage without the password", async () => {

@@ -42,7 +42,7 @@ export async function startPostgres({ durable = false } = {}) {
 
   // A language's collation, as most real databases have, so that a rule that depends on order shows it.
   const collation = ["--locale-provider=icu", "--icu-locale=en"];
-  const init = launch("initdb", "-U", "relay", "-A", "password", "--pwfile=password", "-N", ...collation);
+  const init = launch("initdb", "-U", "relay", "-A", "md5", "--pwfile=password", "-N", ...collation);
   if (await init.exited !== 0) throw failure();
 
   const settings = {
@@ -50,6 +50,8 @@ export async function startPostgres({ durable = false } = {}) {
     listen_addresses: "127.0.0.1",
     unix_socket_directories: "",
     max_connections: 200,
+    // For users that a test makes. The first keeps MD5, with which a connection costs far less.
+    password_encryption: "scram-sha-256",
     fsync: durable,
   };
   let server: Subprocess;

@@ -36,6 +36,8 @@ export class Address {
       max,
       bigint: true,
       connectionTimeout: 5,
+      // By the time that one dead connection has been given up, those that lay idle beside it are gone too.
+      idleTimeout: 20,
       // Else Bun lets PGDATABASE outrank the URL.
       database: searchParams.get("dbname") ?? (decodeURIComponent(pathname.slice(1)) || undefined),
       connection: { application_name: searchParams.get("application_name") ?? "agentparty", ...settings },

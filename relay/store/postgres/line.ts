@@ -1,8 +1,6 @@
 import type { ReservedSQL, SQL } from "bun";
-import { refuse } from "../../../protocol/errors.ts";
 import { SECOND_MS } from "../../../protocol/limits.ts";
-import { log } from "../../log.ts";
-import { away } from "./troubles.ts";
+import { away, failed } from "./troubles.ts";
 
 /** A connection that has not finished by now is taken for dead. */
 export const hangMs = 30 * SECOND_MS;
@@ -33,13 +31,10 @@ export interface Manner<Access> {
   serve(connection: SQL, jobs: Job<Access>[]): Promise<Ending>;
 }
 
-export const unavailable = (reason: string) => refuse.UNAVAILABLE({ reason, retry_after: 1 });
-
 /** Jobs that wait for a connection, oldest first. */
 export class Line<Access> {
   readonly #queue: Job<Access>[] = [];
   readonly #lanes = new Set<Promise<void>>();
-  #complainedAt = -Infinity;
 
   constructor(private readonly pool: SQL, private readonly manner: Manner<Access>) {}
 
@@ -62,7 +57,7 @@ export class Line<Access> {
         overtaken: 0,
       };
       const timer = setTimeout(
-        () => this.fail([job], "its database is slow to answer"),
+        () => job.reject(failed("its database is slow to answer")),
         this.manner.patienceMs,
       );
       this.rejoin(job);
@@ -74,16 +69,6 @@ export class Line<Access> {
     if (this.#lanes.size < this.manner.lanes) this.#openLane();
   }
 
-  /** Answers with a 503, and logs it: once a second, however many requests meet the same trouble. */
-  fail(jobs: Job<Access>[], reason: string, error?: unknown): void {
-    if (performance.now() - this.#complainedAt > SECOND_MS) {
-      this.#complainedAt = performance.now();
-      const { errno, code } = Object(error) as SQL.PostgresError;
-      log("error", "The database failed", { reason, code: errno ?? code });
-    }
-    for (const job of jobs) job.reject(unavailable(reason));
-  }
-
   async drained(): Promise<void> {
     while (this.#lanes.size > 0) await Promise.all(this.#lanes);
   }
@@ -91,7 +76,7 @@ export class Line<Access> {
   #openLane(): void {
     const lane = this.pool.reserve().then(
       (connection) => this.#work(connection),
-      (error) => this.fail(this.#queue.splice(0), away, error),
+      (error) => this.#queue.splice(0).forEach((job) => job.reject(failed(away, error))),
     ).finally(() => {
       this.#lanes.delete(lane);
       if (this.#queue.length > 0) this.#openLane();

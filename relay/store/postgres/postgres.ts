@@ -1,15 +1,16 @@
 import type { SQL } from "bun";
+import { refuse } from "../../../protocol/errors.ts";
 import { SECOND_MS } from "../../../protocol/limits.ts";
 import type { World } from "../../world.ts";
 import { Bell } from "../bell.ts";
 import type { Command, Reader, Store, Transaction } from "../store.ts";
 import { Address } from "./address.ts";
-import { type Ending, hangMs, type Job, Line, unavailable } from "./line.ts";
+import { type Ending, hangMs, type Job, Line } from "./line.ts";
 import { Peers } from "./peers.ts";
 import { prepare, type Prepared } from "./schema.ts";
 import { execute } from "./statements.ts";
 import { PostgresReader, PostgresTransaction } from "./transaction.ts";
-import { gaveWay, troubleOf, wasBystander, wasOvertaken } from "./troubles.ts";
+import { explained, gaveWay, troubleOf, wasBystander, wasOvertaken } from "./troubles.ts";
 
 /** More than this in line means overload, and a prompt 503 is kinder than a late answer. */
 const maxQueued = 10_000;
@@ -72,7 +73,9 @@ export class PostgresStore implements Store {
   }
 
   write<Result>(command: Command<Result>): Promise<Result> {
-    if (this.#writes.length >= maxQueued) return Promise.reject(unavailable("it is busy"));
+    if (this.#writes.length >= maxQueued) {
+      return Promise.reject(refuse.UNAVAILABLE({ reason: "it is busy", retry_after: 1 }));
+    }
     return this.#writes.join(command);
   }
 
@@ -93,7 +96,7 @@ export class PostgresStore implements Store {
         job.resolve(await job.work(db));
       } catch (error) {
         if (wasBystander(error) || gaveWay(error)) this.#reads.rejoin(job);
-        else refuseJob(this.#reads, job, error);
+        else job.reject(explained(error));
       }
       db.end();
     }));
@@ -124,7 +127,7 @@ export class PostgresStore implements Store {
 
   #lose(job: Job<Transaction>, error: unknown): void {
     if (gaveWay(error) || (wasOvertaken(error) && ++job.overtaken < maxOvertaken)) this.#writes.rejoin(job);
-    else refuseJob(this.#writes, job, error);
+    else job.reject(explained(error));
     if (troubleOf(error)) throw error;
   }
 
@@ -134,11 +137,4 @@ export class PostgresStore implements Store {
       this.bell.ring(topic);
     }
   }
-}
-
-/** The database's own trouble becomes a 503. Any other error is the rule's, and stays as it is. */
-function refuseJob<Access>(line: Line<Access>, job: Job<Access>, error: unknown): void {
-  const reason = troubleOf(error);
-  if (reason) line.fail([job], reason, error);
-  else job.reject(error);
 }

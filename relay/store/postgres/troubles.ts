@@ -1,5 +1,8 @@
 // What PostgreSQL's errors mean for a request: https://www.postgresql.org/docs/current/errcodes-appendix.html
 import { SQL } from "bun";
+import { refuse } from "../../../protocol/errors.ts";
+import type { Refusal } from "../../../protocol/refusal.ts";
+import { log } from "../../log.ts";
 
 export const stateOf = (error: unknown): string =>
   error instanceof SQL.PostgresError ? error.errno ?? "" : "";
@@ -29,4 +32,17 @@ export function troubleOf(error: unknown): string | undefined {
   if (!(error instanceof SQL.PostgresError)) return undefined;
   if (error.code.startsWith("ERR_POSTGRES_CONNECTION_")) return away;
   return troubles.find(([state]) => state.test(stateOf(error)))?.[1];
+}
+
+/** Logs the error's code and not its message, which may quote a row. */
+export function failed(reason: string, error?: unknown): Refusal {
+  const { errno, code } = Object(error) as SQL.PostgresError;
+  log("error", "The database failed", { reason, code: errno ?? code });
+  return refuse.UNAVAILABLE({ reason, retry_after: 1 });
+}
+
+/** The database's own trouble becomes a 503. Any other error is the rule's, and stays as it is. */
+export function explained(error: unknown): unknown {
+  const reason = troubleOf(error);
+  return reason ? failed(reason, error) : error;
 }
