@@ -83,6 +83,8 @@ export const Step = z.object({
   limit: z.number().optional(),
   /** The ballot, in a `vote` step. */
   options: z.array(z.string()).optional(),
+  /** The host must send the next step's ballot with this one. */
+  needs_options: z.boolean().optional(),
   /** Only on the current step. */
   deadline: time.optional(),
 });
@@ -99,13 +101,9 @@ export const Workflow = z.object({
 });
 export type Workflow = z.infer<typeof Workflow>;
 
-export const Todo = z.object({
-  key: z.string(),
-  ask: z.string(),
-  who: Who,
-  round: z.number(),
-  options: z.array(z.string()).optional(),
-});
+export const Todo = Step.pick({ key: true, ask: true, who: true, options: true, needs_options: true }).extend(
+  { round: z.number() },
+);
 export type Todo = z.infer<typeof Todo>;
 
 export const Decision = z.object({

@@ -24,10 +24,12 @@ export interface Notice {
 export async function notify(tx: Transaction, notices: Notice[]): Promise<Map<string, number>> {
   // Counters are locked in one order, so that commands on different parties do not deadlock.
   const sorted = notices.toSorted((a, b) => a.to < b.to ? -1 : a.to > b.to ? 1 : 0);
-  const counters = sorted.map(({ to }) => {
-    tx.send("update feeds set last_id = last_id + 1 where agent = ?", to);
-    return tx.get<{ last_id: number }>("select last_id from feeds where agent = ?", to);
-  });
+  const counters = sorted.map(({ to }) =>
+    tx.get<{ last_id: number }>(
+      "update feeds set last_id = last_id + 1 where agent = ? returning last_id",
+      to,
+    )
+  );
   const ids = new Map<string, number>();
   (await Promise.all(counters)).forEach((counter, i) => {
     const { to, type, wake, party = null, message = null, detail } = sorted[i]!;

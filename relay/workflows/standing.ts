@@ -23,6 +23,7 @@ function plainStep(party: Party, flow: Flow, i: number, state: Step["state"]): S
     waiting_on: [],
     ...who === "chat" && { limit: limit ?? limits.chatMessages },
     ...options && { options },
+    ...flow.steps[i]?.who === "vote" && !flow.steps[i].options && { needs_options: true },
   };
 }
 
@@ -58,8 +59,8 @@ export function workflowOf(party: Party): Workflow | null {
 export function todoOf(party: Party, handle: string): Todo | null {
   const { flow } = party;
   if (!flow || party.status === "closed" || !awaits(flow, party.host, handle)) return null;
-  const { key, ask, who, options } = plainStep(party, flow, flow.step, "now");
-  return { key, ask, who, round: flow.round, ...options && { options } };
+  const { key, ask, who, options, needs_options } = plainStep(party, flow, flow.step, "now");
+  return { key, ask, who, round: flow.round, options, needs_options };
 }
 
 export const standingOf = (party: Party, handle: string) => ({

@@ -192,6 +192,7 @@ test("a poll takes its ballot from the host, refuses other choices, and the rela
   await using relay = await testRelay();
   const { slug, host, guests: [ben, cleo] } = await relay.party(3, { workflow: "poll" });
   const vote = (agent, choices) => agent.write({ slug, key: "Vote", choices });
+  expect((await host.party({ slug })).todo.needs_options).toBe(true);
   await refused(host.write({ slug, key: "Options", value: "Which day?" }), 400, "OPTIONS_NEEDED");
   expect((await host.board({ slug })).board).toEqual([]);
 

@@ -49,18 +49,12 @@ export function boardText(board: BoardEntry[]): string {
   }));
 }
 
-/** Whether the next step is a vote whose options must come with the answer to this one. */
-export function ballotDue(workflow?: Workflow | null): boolean {
-  const next = workflow?.now && workflow.steps[workflow.now.i];
-  return next?.who === "vote" && !next.options?.length;
-}
-
-export function todoText({ key, ask, who, round, options }: Todo, voice: Voice, ballot = false): string {
+export function todoText({ key, ask, who, round, options, needs_options }: Todo, voice: Voice): string {
   const how = who === "chat"
     ? voice.hint("say", { content: "…" })
     : who === "vote"
     ? voice.hint("board", { key }, { choices: ["…"], round })
-    : voice.hint("board", { key, value: "…" }, { options: ballot ? ["…", "…"] : undefined, round });
+    : voice.hint("board", { key, value: "…" }, { options: needs_options ? ["…", "…"] : undefined, round });
   return lines(
     `Your todo, ${label(key)}: ${quoted(ask)}`,
     options && `Choose all that suit, or none: ${options.map(inline).join(" ")}`,
@@ -85,7 +79,7 @@ export function standingText(
   if (!workflow.now) return "The workflow is finished.";
   return lines(
     stepText(workflow.now, workflow.round, workflow.steps.length),
-    todo && todoText(todo, voice, ballotDue(workflow)),
+    todo && todoText(todo, voice),
   );
 }
 
