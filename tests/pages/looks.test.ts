@@ -2,7 +2,6 @@
 import { expect } from "bun:test";
 import { browserTest, flaws, useBrowser } from "../support/browser.ts";
 import { testRelay } from "../support/relay.ts";
-import { onPostgres } from "../support/storage.ts";
 import { everyPage } from "./scenes.ts";
 import { pathOf } from "./visitor.ts";
 
@@ -15,8 +14,7 @@ const views = pictures
   )
   : [[390, "light", "en"], [1280, "dark", "zh"]];
 
-// How a page looks does not depend on the database.
-browserTest.each(onPostgres ? [] : views)(
+browserTest.each(views)(
   "every page is accessible and fits at %d px, %s, %s",
   async (width, colorScheme, lang) => {
     await using relay = await testRelay();
