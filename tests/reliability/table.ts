@@ -80,6 +80,10 @@ const calls = {
   "POST /api/parties/:slug/workflow/step": [host],
   "GET /api/parties/:slug/files": [readers],
   "PUT /api/parties/:slug/files/:name": [members, at(() => ({ name: crypto.randomUUID() }))],
+  "PUT /api/parties/:slug/files/:name/*": [
+    ["400 400 400 400 400 400 400 400 400"],
+    at(() => ({ rest: "a.txt" })),
+  ],
   "GET /api/parties/:slug/files/:name": [readers],
   "DELETE /api/parties/:slug/files/:name": [host],
 
