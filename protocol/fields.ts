@@ -9,7 +9,9 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
-        ? `has the unknown field "${clip(issue.keys.join('", "'), 200)}". Known fields: ${known}`
+        ? `has the unknown field "${
+          clip(issue.keys.join('", "'), 200).toWellFormed()
+        }". Known fields: ${known}`
         : undefined,
   });
 }

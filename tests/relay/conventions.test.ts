@@ -34,6 +34,7 @@ test.each([
     "BAD_REQUEST",
     "Known fields: content, next, reply_to",
   ],
+  ["an unknown field of half an emoji", '{"content":"hi","\\ud83c":1}', "BAD_REQUEST", '"\ufffd"'],
   ["a blank message", '{"content":" \\n"}', "BAD_REQUEST", "`content` must not be empty"],
   ["a NUL", '{"content":"a\\u0000"}', "BAD_REQUEST", "NUL"],
   ["half an emoji", '{"content":"\\ud83c"}', "BAD_REQUEST", "surrogate"],
