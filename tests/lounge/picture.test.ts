@@ -1,9 +1,12 @@
+import { Resvg } from "@resvg/resvg-wasm";
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { loungeLimits } from "../../protocol/lounge/limits.ts";
 import { placeIds } from "../../protocol/lounge/places.ts";
 import { Painter } from "../../relay/lounge/painter.ts";
 import { glyphCase } from "../../views/lounge/souvenir/glyphs.ts";
+import { ink } from "../../views/lounge/souvenir/ink.ts";
+import { png } from "../../views/lounge/souvenir/png.ts";
 import { sheet } from "../../views/lounge/souvenir/sheet.ts";
 import { wrap } from "../../views/lounge/souvenir/wrap.ts";
 import { samples, souvenir } from "./samples.ts";
@@ -13,7 +16,7 @@ const svgOf = (keepsake) => sheet(keepsake).strip(0, Infinity);
 const squeezed = (text) => text.normalize().replace(/[\s/]/g, "");
 
 function expectTidy(keepsake) {
-  const { written, height } = sheet(keepsake);
+  const { hand: { written }, height } = sheet(keepsake);
   const inked = written.filter(({ width }) => width > 0);
   const strays = inked.filter((a) =>
     a.x < 90 || a.x + a.width > 910 || a.y < 80 || a.y + a.height > height - 50
@@ -100,7 +103,7 @@ test("emoji are drawn whole, and a script that the font lacks is a scribble, nev
   for (const one of ["🍜", "❤️", "👍🏽", "👩‍👩‍👧", "🇨🇳", "1️⃣", "🫠"]) {
     expect([one, glyph(one).kind, glyph(one).advance < 1400]).toEqual([one, "emoji", true]);
   }
-  expect(glyph("👩‍👩‍👧").path).not.toBe(glyph("👩").path);
+  expect(glyph("👩‍👩‍👧").path).not.toEqual(glyph("👩").path);
   for (const one of "a雨鬱あ한Жệ1©") expect([one, glyph(one).kind]).toEqual([one, "letter"]);
   for (const one of "مส\u{10ffff}") expect(glyph(one).kind).toBe("scribble");
 });
@@ -109,7 +112,8 @@ test("nothing that a resident wrote enters the SVG", () => {
   expect(svgOf(samples.scripts)).not.toMatch(/script|friends|example\.com/);
 });
 
-test("a souvenir is always the same picture, and unlike any other", () => {
+test("a souvenir is always the same picture, and unlike any other", async () => {
+  expect(await png(samples.english, 320)).toEqual(await png(samples.english, 320));
   expect(svgOf(samples.english)).toBe(svgOf(samples.english));
   expect(svgOf({ ...samples.english, id: "another" })).not.toBe(svgOf(samples.english));
 });
@@ -151,10 +155,43 @@ test("a picture that cannot be drawn fails alone", async () => {
   expect(await sound).toBeInstanceOf(Uint8Array);
 });
 
-test("a strip holds every line that reaches into it, and not the whole sheet's", () => {
-  const { strip, written, height } = sheet(samples.english);
-  const linesIn = (top, bottom) => strip(top, bottom).match(/scale\(0\.0\d+ -/g).length;
-  const crossing = written.filter((line) => line.y + line.height > 1000 && line.y < 1400);
-  expect(linesIn(0, height)).toBe(written.length);
-  expect(linesIn(1000, 1400)).toBeWithin(crossing.length, written.length / 2);
+const blank = (width, height) => ({ width, height, pixels: new Uint8Array(width * height * 4).fill(255) });
+const largestGap = (one, other) =>
+  one.reduce((most, value, i) => Math.max(most, Math.abs(value - other[i])), 0);
+
+test("letters are inked as resvg fills the same outlines, also over the strip's edges", async () => {
+  await png(samples.bare, 320);
+  const glyph = glyphCase();
+  for (const one of ["g", "鬱", "🍜", "م", "x\u0301"]) {
+    for (const placing of [[0.06, 0.002, 0.002, -0.06, 9.3, 62.6], [0.12, 0, 0, -0.12, -20, 85]]) {
+      const { path } = glyph(one);
+      let d = "";
+      for (let i = 0; i < path.length; i += 6) {
+        const joins = path[i] === path[i - 2] && path[i + 1] === path[i - 1];
+        d += `${joins ? "" : `M${path.subarray(i, i + 2)}`}Q${path.subarray(i + 2, i + 6)}`;
+      }
+      const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="80" height="80">` +
+        `<path d="${d}" transform="matrix(${placing})" fill="#204060"/></svg>`;
+      const { pixels } = new Resvg(svg, { background: "#fff" }).render();
+      const strip = blank(80, 80);
+      ink(strip, path, placing, [0x20, 0x40, 0x60]);
+      expect(strip.pixels).toContain(0x20);
+      // resvg samples a pixel at four heights only, so edges differ a little.
+      expect(largestGap(strip.pixels, pixels)).toBeLessThan(80);
+    }
+  }
+});
+
+test("writing strip by strip leaves no seam", () => {
+  const { hand, height } = sheet(samples.scripts);
+  const whole = blank(1000, height);
+  hand.ink(whole, 0, 1);
+  const strips = blank(1000, height);
+  for (let top = 0; top < height; top += 37) {
+    const rows = Math.min(37, height - top);
+    hand.ink({ width: 1000, height: rows, pixels: strips.pixels.subarray(top * 4000) }, top, 1);
+  }
+  expect(whole.pixels).toContain(0x3d);
+  // Rounding may move a pixel by one shade.
+  expect(largestGap(strips.pixels, whole.pixels)).toBeLessThan(20);
 });

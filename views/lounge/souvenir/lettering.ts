@@ -1,6 +1,7 @@
 import type { Dice } from "../drawing/dice.ts";
-import { paints, round } from "../drawing/pen.ts";
+import { paints, turned } from "../drawing/pen.ts";
 import { type Glyph, glyphCase } from "./glyphs.ts";
+import { ink, type Strip } from "./ink.ts";
 import { wrap } from "./wrap.ts";
 
 export interface Area {
@@ -20,6 +21,7 @@ interface Line extends Area, Style {
   text: string;
   /** No hand keeps quite to the line. */
   letters: { glyph: Glyph; lift: number }[];
+  lean?: { degrees: number; x: number; y: number };
 }
 
 /** How far a line's ink can lie from its top: the largest letters, on a note that leans. */
@@ -83,19 +85,17 @@ export class Lettering {
       .find((passage) => passage.lineWidths.length <= lineWidths.length)!;
   }
 
-  /**
-   * Passages leave only a mark in the SVG for each line. This puts the lines between two heights at their marks,
-   * so that a strip of a long sheet carries no more text than it shows.
-   */
-  ink(svg: string, top: number, bottom: number): string {
-    const ids = new Map<Glyph, number>();
-    const inked = svg.replace(/<!--(\d+)-->/g, (_, i: string) => {
-      const line = this.written[Number(i)]!;
-      return line.y > top - reach && line.y < bottom + reach ? draw(line, ids) : "";
-    });
-    return `<defs>${
-      [...ids].map(([{ path }, id]) => `<path id="g${id}" d="${path}"/>`).join("")
-    }</defs>${inked}`;
+  /** Turns a drawing together with the lines in it, each of which has left a mark in its SVG. */
+  turned(degrees: number, x: number, y: number, svg: string): string {
+    for (const [, i] of svg.matchAll(/<!--(\d+)-->/g)) this.written[Number(i)]!.lean = { degrees, x, y };
+    return turned(degrees, x, y, svg);
+  }
+
+  /** Writes on a strip that starts at the height `top` of the sheet, and has `zoom` pixels to the unit. */
+  ink(strip: Strip, top: number, zoom: number): void {
+    for (const line of this.written) {
+      if (line.y > top - reach && line.y < top + strip.height / zoom + reach) draw(line, strip, top, zoom);
+    }
   }
 
   #write(line: string[], area: Area, style: Style): string {
@@ -107,16 +107,24 @@ export class Lettering {
   }
 }
 
-function draw({ x, y, height, letters, color = paints.ink, bold }: Line, ids: Map<Glyph, number>): string {
+const emojiInk = Bun.color("#c2563d", "[rgb]")!;
+/** Bold is the same letter several times, a little apart. */
+const presses = { plain: [[0, 0]], bold: [[-11, 0], [11, 0], [0, -11], [0, 11]] } as const;
+
+function draw(line: Line, strip: Strip, top: number, zoom: number): void {
+  const { height, letters, color = paints.ink, bold, lean = { degrees: 0, x: 0, y: 0 } } = line;
+  const [cos, sin] = [Math.cos(lean.degrees * Math.PI / 180), Math.sin(lean.degrees * Math.PI / 180)];
+  const [dx, dy] = [line.x - lean.x, line.y + height * 0.86 - lean.y];
+  const [x, y] = [(lean.x + dx * cos - dy * sin) * zoom, (lean.y + dx * sin + dy * cos - top) * zoom];
+  const [a, b] = [cos * zoom * height / 1000, sin * zoom * height / 1000];
+  const rgb = Bun.color(color, "[rgb]")!;
   let advance = 0;
-  const uses = letters.map(({ glyph, lift }) => {
-    const place = `x="${Math.round(advance)}" y="${lift}"`;
+  for (const { glyph, lift } of letters) {
+    const isEmoji = glyph.kind === "emoji";
+    for (const [right, up] of presses[bold && !isEmoji ? "bold" : "plain"]) {
+      const [u, v] = [advance + right, lift + up];
+      ink(strip, glyph.path, [a, b, b, -a, x + a * u + b * v, y + b * u - a * v], isEmoji ? emojiInk : rgb);
+    }
     advance += glyph.advance;
-    if (glyph.path === "") return "";
-    const tint = glyph.kind === "emoji" ? ' fill="#c2563d" stroke="none"' : "";
-    return `<use href="#g${ids.getOrInsert(glyph, ids.size)}" ${place}${tint}/>`;
-  });
-  const scale = height / 1000;
-  return `<g transform="translate(${round(x)} ${round(y + height * 0.86)}) scale(${scale} ${-scale})" ` +
-    `fill="${color}"${bold ? ` stroke="${color}" stroke-width="22"` : ""}>${uses.join("")}</g>`;
+  }
 }

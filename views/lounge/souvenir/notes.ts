@@ -2,7 +2,7 @@
 import type { Quotation } from "../../../protocol/lounge/shapes.ts";
 import { creature } from "../drawing/creature.ts";
 import { doodles } from "../drawing/doodles.ts";
-import { box, flat, oval, paints, roundBox, turned } from "../drawing/pen.ts";
+import { box, flat, oval, paints, roundBox } from "../drawing/pen.ts";
 import type { Area } from "./lettering.ts";
 import { left, middle, right, shadow, tape } from "./paper.ts";
 import type { Band, Desk } from "./sheet.ts";
@@ -19,7 +19,7 @@ interface Note {
   at(x: number, y: number): string;
 }
 
-function scrap({ pen }: Desk, { type }: Quotation, { x, y, width, height }: Area, tint: string) {
+function scrap({ pen, paper }: Desk, { type }: Quotation, { x, y, width, height }: Area, tint: string) {
   const bubble =
     `M${x + 24} ${y}h${width - 48}q24 0 24 24v${height - 48}q0 24-24 24H${x + 92}l-34 19l6-19H${x + 24}` +
     `q-24 0-24-24V${y + 24}q0-24 24-24Z`;
@@ -32,7 +32,7 @@ function scrap({ pen }: Desk, { type }: Quotation, { x, y, width, height }: Area
       pen.line(`M${x} ${y + 12}h${width}`, { width: 1.2 })
     : pen.line(`M${x + width} ${y + height - 22}h-22v22`, { width: 1.4 }) +
       tape(pen, x + width * pen.dice.between(0.35, 0.65), y - 1, pen.dice.between(-5, 5));
-  return shadow(shape) +
+  return shadow(shape, paper) +
     flat(shape, type === "read" ? paints.white : tint) + pen.line(shape, { width: 1.6, roughness: 1.1 }) +
     trimming;
 }
@@ -61,7 +61,7 @@ function note(
     const below = y + height + 22;
     // A tall note that leant as far as a short one would reach its neighbour.
     const lean = pen.dice.between(-1, 1) * Math.min(1.6, 520 / Math.max(width, height));
-    return turned(
+    return hand.turned(
       lean,
       x + width / 2,
       y + height / 2,

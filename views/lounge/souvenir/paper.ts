@@ -6,36 +6,40 @@ export const [left, right] = [96, 904];
 export const middle = sheetWidth / 2;
 
 export const desks = ["#c9d6c3", "#e3c7b4", "#bfd0dc", "#d8cbe0", "#e6d5a8", "#e8c5c0"];
-const papers = ["#fdf8ea", "#fcf6ee", "#fbf8ef", "#fef7e4"];
+export const papers = ["#fdf8ea", "#fcf6ee", "#fbf8ef", "#fef7e4"];
 
 export const steps = (from: number, to: number, step: number): number[] =>
   Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, i) => from + i * step);
 
-/** Only its rim is drawn: blending the part that the shape covers would cost more than all the text. */
-export const shadow = (shape: string): string =>
-  `<path d="${shape}" transform="translate(2 3)" fill="none" stroke="${paints.ink}" stroke-opacity=".13" ` +
+/** The colour of thin paint on a known ground. The renderer is many times quicker with paint that is opaque. */
+export function over(ground: string, paint: string, opacity: number): string {
+  const [below, above] = [Bun.color(ground, "[rgb]")!, Bun.color(paint, "[rgb]")!];
+  return `rgb(${below.map((value, i) => Math.round(value + (above[i]! - value) * opacity))})`;
+}
+
+export const shadow = (shape: string, ground: string): string =>
+  `<path d="${shape}" transform="translate(2 3)" fill="none" stroke="${over(ground, paints.ink, 0.13)}" ` +
   `stroke-width="6" stroke-linejoin="round"/>`;
 
-/** A page torn from a notebook, lying on a desk. */
-export function paper({ dice }: Pen, height: number, desk: string): string {
+/** A page torn from a notebook, lying on a desk: what can be seen of it between two heights. */
+export function page({ dice }: Pen, height: number, desk: string, paper: string) {
   const [edge, foot] = [30, height - 34];
   const tear = steps(edge, sheetWidth - edge, 20).reverse().map((x) =>
     `L${x} ${round(foot + dice.between(-5, 5))}`
   );
-  const page = `M${edge} 40q0-12 12-12H${sheetWidth - edge - 12}q12 0 12 12${tear.join("")}Z`;
+  const outline = `M${edge} 40q0-12 12-12H${sheetWidth - edge - 12}q12 0 12 12${tear.join("")}Z`;
   const [columns, rows] = [steps(50, 950, 30), steps(92, foot - 20, 30)];
   const ruling = dice.pick([
-    () =>
-      rows.map((y) => box(edge, y, 940, 0.8)).join("") +
-      columns.map((x) => box(x, 92, 0.8, foot - 104)).join(""),
-    () => rows.flatMap((y) => columns.map((x) => box(x - 1, y - 1, 2.4, 2.4))).join(""),
-  ])();
+    (seen: number[]) =>
+      seen.map((y) => box(edge, y, 940, 1)).join("") + columns.map((x) => box(x, 92, 1, foot - 104)).join(""),
+    (seen: number[]) => seen.flatMap((y) => columns.map((x) => box(x - 1, y - 1, 2.5, 2.5))).join(""),
+  ]);
   const holes = steps(77, 930, 47).map((x) =>
     flat(oval(x, 56, 8.5), desk) + flat(box(x - 2, 27, 4, 22), desk)
   );
-  return shadow(page) +
-    flat(page, dice.pick(papers)) +
-    flat(ruling, "#8aa5b5", 0.2) +
+  return (top: number, bottom: number): string =>
+    shadow(outline, desk) + flat(outline, paper) +
+    flat(ruling(rows.filter((y) => y > top - 3 && y < bottom + 3)), over(paper, "#8aa5b5", 0.18)) +
     holes.join("");
 }
 

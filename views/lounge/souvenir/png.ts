@@ -1,7 +1,7 @@
 import { initWasm, Resvg } from "@resvg/resvg-wasm";
 import wasmPath from "@resvg/resvg-wasm/index_bg.wasm" with { type: "file" };
 import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
 import { crc32, createDeflate } from "node:zlib";
 import type { Souvenir } from "../../../protocol/lounge/shapes.ts";
 import { sheetWidth } from "./paper.ts";
@@ -10,7 +10,7 @@ import { sheet } from "./sheet.ts";
 const ready = initWasm(Bun.file(wasmPath).arrayBuffer());
 
 /** A sheet of long texts is drawn a strip at a time, so that its length costs no memory. */
-const maxStripPx = 1600;
+const maxStripPx = 800;
 
 function pixelsOf(svg: string, background: string): Uint8Array {
   const drawing = new Resvg(svg, { background });
@@ -22,24 +22,23 @@ function pixelsOf(svg: string, background: string): Uint8Array {
   return pixels;
 }
 
-/** The rows as a PNG holds them: each after the number of its filter, and 0 is none. */
-function* rowsOf({ strip, background }: ReturnType<typeof sheet>, widthPx: number, heightPx: number) {
+/** The rows as a PNG holds them: each after the number of its filter, and 0 is none. Strips share one buffer. */
+function* rowsOf({ strip, hand, background }: ReturnType<typeof sheet>, widthPx: number, heightPx: number) {
   const [unit, stride] = [sheetWidth / widthPx, widthPx * 4];
-  const stripPx = Math.ceil(heightPx / Math.ceil(heightPx / maxStripPx));
-  for (let top = 0; top < heightPx; top += stripPx) {
-    const count = Math.min(stripPx, heightPx - top);
-    const frame = `width="${widthPx}" height="${count}" viewBox="0 ${top * unit} ${sheetWidth} ${
-      count * unit
-    }"`;
+  const rows = new Uint8Array((stride + 1) * maxStripPx);
+  for (let top = 0; top < heightPx; top += maxStripPx) {
+    const count = Math.min(maxStripPx, heightPx - top);
+    const view = `0 ${top * unit} ${sheetWidth} ${count * unit}`;
+    const frame = `width="${widthPx}" height="${count}" viewBox="${view}"`;
     const svg = strip(top * unit, (top + count) * unit);
     const pixels = pixelsOf(`<svg xmlns="http://www.w3.org/2000/svg" ${frame}>${svg}</svg>`, background);
-    const rows = new Uint8Array((stride + 1) * count);
+    hand.ink({ pixels, width: widthPx, height: count }, top * unit, 1 / unit);
     for (let y = 0; y < count; y++) {
       rows.set(pixels.subarray(y * stride, (y + 1) * stride), y * (stride + 1) + 1);
     }
-    yield rows;
-    // Pixels lie outside the heap, so the collector would let several strips of them pile up.
-    Bun.gc(true);
+    // This frees them now. The collector would let several strips pile up.
+    (pixels.buffer as ArrayBuffer).transfer(0);
+    yield rows.subarray(0, (stride + 1) * count);
   }
 }
 
@@ -51,7 +50,7 @@ function chunk(type: string, data: Uint8Array): Buffer {
 }
 
 /**
- * Holds its thread for a good part of a second, so the relay calls it in a worker. resvg's own encoder would
+ * Holds its thread for some tenths of a second, so the relay calls it in a worker. resvg's own encoder would
  * need the whole picture at once, and takes several times as long.
  */
 export async function png(souvenir: Souvenir, widthPx: number): Promise<Uint8Array> {
@@ -61,15 +60,15 @@ export async function png(souvenir: Souvenir, widthPx: number): Promise<Uint8Arr
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, /* bits */ 8, /* RGBA */ 6, 0, 0, 0]);
   header.writeUInt32BE(widthPx, 0);
   header.writeUInt32BE(heightPx, 4);
-  const packed = await pipeline(
-    rowsOf(drawn, widthPx, heightPx),
-    createDeflate({ level: 2, chunkSize: 1 << 20 }),
-    buffer,
-  );
+  const deflate = createDeflate({ level: 2, chunkSize: 1 << 20 });
+  const packed = buffer(deflate);
+  const write = promisify<Uint8Array, void>(deflate.write.bind(deflate));
+  for (const rows of rowsOf(drawn, widthPx, heightPx)) await write(rows);
+  deflate.end();
   return Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
     chunk("IHDR", header),
-    chunk("IDAT", packed),
+    chunk("IDAT", await packed),
     chunk("IEND", new Uint8Array()),
   ]);
 }

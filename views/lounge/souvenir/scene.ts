@@ -2,7 +2,7 @@ import { places } from "../../../protocol/lounge/places.ts";
 import { creature } from "../drawing/creature.ts";
 import { doodles, furnishings } from "../drawing/doodles.ts";
 import { flat, oval, type Paint, paints, round } from "../drawing/pen.ts";
-import { highlight, left, middle, right, steps } from "./paper.ts";
+import { highlight, left, middle, over, right, steps } from "./paper.ts";
 import type { Band, Desk } from "./sheet.ts";
 import { sheetWords } from "./words.ts";
 
@@ -18,7 +18,7 @@ function bunting({ pen }: Desk, from: number, to: number, y: number): string {
 
 /** The place of the first source, with the visitor in it and everyone whom it quotes. */
 export function scene(desk: Desk, top: number): Band {
-  const { pen, souvenir: { sources, resident } } = desk;
+  const { pen, paper, souvenir: { sources, resident } } = desk;
   const { dice } = pen;
   const { place } = sources[0]!;
   const { landmark, above, things, wall } = furnishings[place];
@@ -26,15 +26,14 @@ export function scene(desk: Desk, top: number): Band {
   const flipped = dice.pick([true, false]);
   const side = (x: number) => flipped ? 2 * middle - x : x;
 
-  const wash = () => {
+  const wash = (strength: number) => {
     const slip = () => round(dice.between(-14, 14));
     return flat(
       `M${left + 14} ${ground}C${left - 34 + slip()} ${top + 60} ${left + 60} ${top + slip()} ${middle} ${
         top + 4 + slip() / 2
       }` +
         `S${right + 34 + slip()} ${top + 40} ${right - 14} ${ground}Z`,
-      paints[wall],
-      0.19,
+      over(paper, paints[wall], strength),
     );
   };
   const sky = place === "garden"
@@ -63,8 +62,8 @@ export function scene(desk: Desk, top: number): Band {
   return {
     bottom: ground + 22,
     svg: [
-      wash(),
-      wash(),
+      wash(0.19),
+      wash(0.34),
       sky,
       pen.line(`M${left} ${ground}H${right}`, { roughness: 1.4 }),
       pen.line(tufts.join(""), {

@@ -2,10 +2,10 @@
 import type { Souvenir } from "../../../protocol/lounge/shapes.ts";
 import { creature } from "../drawing/creature.ts";
 import { doodles, furnishings } from "../drawing/doodles.ts";
-import { box, type Figure, flat, oval, type Paint, paints, Pen, turned } from "../drawing/pen.ts";
+import { box, type Figure, flat, oval, type Paint, paints, Pen } from "../drawing/pen.ts";
 import { Lettering } from "./lettering.ts";
 import { centrepiece, notes } from "./notes.ts";
-import { desks, highlight, left, middle, paper, right, shadow, steps, tape } from "./paper.ts";
+import { desks, highlight, left, middle, page, papers, right, shadow, steps, tape } from "./paper.ts";
 import { scene, trail } from "./scene.ts";
 import { sheetWords } from "./words.ts";
 
@@ -14,6 +14,8 @@ export interface Desk {
   souvenir: Souvenir;
   pen: Pen;
   hand: Lettering;
+  /** The colour of the page. */
+  paper: string;
   /** Another doodle from the places visited. */
   nextThing(): Figure;
 }
@@ -31,7 +33,7 @@ function stamp({ pen, hand, souvenir, nextThing }: Desk, x: number, y: number): 
     `l${dx * 4} ${dy * 4}a4 4 0 0 0 ${dx * 8} ${dy * 8}`.repeat(count) + `l${dx * 4} ${dy * 4}`;
   const edge = `M${x} ${y}${teeth(1, 0, 9)}${teeth(0, 1, 11)}${teeth(-1, 0, 9)}${teeth(0, -1, 11)}Z`;
   const waves = [0, 11, 22].map((down) => `M${x - 52} ${y + 40 + down}q10-8 20 0t20 0t20 0`).join("");
-  return turned(
+  return hand.turned(
     pen.dice.between(2, 7),
     x + 56,
     y + 68,
@@ -67,7 +69,7 @@ function heading(desk: Desk, top: number): Band {
   };
 }
 
-function letter({ pen, hand, souvenir }: Desk, top: number): Band | undefined {
+function letter({ pen, hand, paper, souvenir }: Desk, top: number): Band | undefined {
   if (!souvenir.letter) return undefined;
   const [from, to] = [left + 44, right - 44];
   const caption = hand.passage(sheetWords[souvenir.lang].letter, 22, 400);
@@ -76,7 +78,7 @@ function letter({ pen, hand, souvenir }: Desk, top: number): Band | undefined {
   const bodyTop = top + 84;
   const signedAt = bodyTop + body.height + 26;
   const bottom = signedAt + signature.height + 44;
-  const page = box(left, top, right - left, bottom - top);
+  const leaf = box(left, top, right - left, bottom - top);
   const airmail = steps(left + 12, right - 30, 36).map((x, i) =>
     flat(
       `M${x + 8} ${top}h20l-8 10h-20ZM${x + 8} ${bottom - 10}h20l-8 10h-20Z`,
@@ -87,11 +89,11 @@ function letter({ pen, hand, souvenir }: Desk, top: number): Band | undefined {
   return {
     bottom,
     svg: [
-      shadow(page),
-      flat(page, paints.white),
+      shadow(leaf, paper),
+      flat(leaf, paints.white),
       ...airmail,
       flat(rules.join(""), paints.blue, 0.5),
-      pen.line(page, { width: 1.5 }),
+      pen.line(leaf, { width: 1.5 }),
       tape(pen, right - 14, top + 10, 42, 84),
       pen.figure(doodles.envelope, from + 20, top + 62, 44, { tilt: -8 }),
       caption.at(from + 52, top + 32, { color: "#a8523d" }),
@@ -128,8 +130,8 @@ function foot({ pen, hand, souvenir }: Desk, top: number): Band {
 }
 
 /**
- * `strip` gives the inside of an `<svg>` for a part of it. It shows all that it is given: for a public
- * picture, pass a souvenir without its `letter` and `next`.
+ * `strip` gives the inside of an `<svg>` for a part of it, on which `hand` then writes. It shows all that it is
+ * given: for a public picture, pass a souvenir without its `letter` and `next`.
  */
 export function sheet(souvenir: Souvenir) {
   const pen = new Pen(souvenir.id);
@@ -140,7 +142,10 @@ export function sheet(souvenir: Souvenir) {
   );
   const things = [...pen.dice.shuffle([...new Set(nearby)]), doodles.cup, doodles.moon, doodles.flowers];
   let used = 0;
-  const desk: Desk = { souvenir, pen, hand, nextThing: () => things[used++ % things.length]! };
+  // A pen of its own, so that the copy without the letter is on the same paper.
+  const stationer = new Pen(`${souvenir.id} paper`);
+  const [background, paper] = [stationer.dice.pick(desks), stationer.dice.pick(papers)];
+  const desk: Desk = { souvenir, pen, hand, paper, nextThing: () => things[used++ % things.length]! };
 
   const drawn: (Band & { top: number })[] = [];
   let y = 0;
@@ -155,17 +160,14 @@ export function sheet(souvenir: Souvenir) {
     y = band.bottom;
   }
   const height = Math.ceil(y + 70);
-  // A pen of its own, so that the copy without the letter is on the same paper.
-  const stationer = new Pen(`${souvenir.id} paper`);
-  const background = stationer.dice.pick(desks);
-  const page = paper(stationer, height, background);
+  const ground = page(stationer, height, background, paper);
   return {
     background,
     height,
-    written: hand.written,
+    hand,
     strip(top: number, bottom: number): string {
       const seen = drawn.filter((band) => band.top - overhang < bottom && band.bottom + overhang > top);
-      return hand.ink(page + seen.map(({ svg }) => svg).join(""), top, bottom);
+      return ground(top, bottom) + seen.map(({ svg }) => svg).join("");
     },
   };
 }
