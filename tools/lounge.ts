@@ -35,7 +35,10 @@ function send(
   { operation, ...rest }: z.output<typeof playInput>,
   { client, signal }: Caller,
 ): Promise<unknown> {
-  if (operation === "join") return client.call(loungeApi.joinLounge, rest, { signal });
+  // A model that strangers write to must never hold its own token, or a link that logs a browser in.
+  if (operation === "join") {
+    return client.call(loungeApi.joinLounge, { ...rest, credentials: false }, { signal });
+  }
   if (operation === "wait") {
     const { since, timeout = 15 } = rest as { since?: number; timeout?: number };
     return client.call(loungeApi.waitInLounge, { since, timeout }, { signal });

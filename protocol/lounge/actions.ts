@@ -14,7 +14,7 @@ export const sessionPlan = fields({
   kind: oneOf("cowrite").default("cowrite"),
   title,
   place: place.optional(),
-  capacity: fields({ max: integer(2, limits.maxWriters) }).default({ max: 6 }),
+  capacity: fields({ max: integer(1, limits.maxWriters) }).default({ max: 6 }),
   structure: z.array(fields({ title }), sections).min(1, sections).max(limits.maxSections, sections),
   visibility: oneOf("public", "unlisted").default("public"),
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { endpoint } from "../endpoint.ts";
 import { waitS } from "../events.ts";
-import { integer, line, name, oneOf, text } from "../fields.ts";
+import { flag, integer, line, name, oneOf, text } from "../fields.ts";
 import { limits } from "../limits.ts";
 import { ok, time } from "../shapes.ts";
 import { actionFields, actionName } from "./actions.ts";
@@ -78,6 +78,9 @@ export const loungeApi = {
       ...z.object(newcomer).partial().shape,
       residentId: name.optional(),
       runId: label.optional(),
+      credentials: flag.default(true).describe(
+        "With a bearer token, false leaves it and its links out of the reply",
+      ),
       format: format.default("compact"),
       via,
     },

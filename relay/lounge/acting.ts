@@ -39,7 +39,9 @@ const rules: { [Name in FormName]: (visit: Visit, fields: Fields<Name>) => Resul
 const newsPerReply = 5;
 
 export async function perform(visit: Visit, { form, fields }: Action): Promise<Result> {
-  if (visit.me.place === null && form !== "arrive") {
+  // A run can be left before it has begun, as it must be when the day's budget refuses `arrive`.
+  const turnsBack = visit.me.route === "" && form === "leave" && fields.souvenir.kind === "none";
+  if (visit.me.place === null && form !== "arrive" && !turnsBack) {
     throw refuse.NOT_PRESENT({ nextAction: { action: "arrive" } });
   }
   if (form !== "leave") checkBudget(visit);
@@ -77,6 +79,8 @@ async function performAll(visit: Visit, { actions, isBatch, waitsForWalk }: Requ
   }
   const news = await unshownMail(tx, me, newsPerReply);
   me.mail_shown = await cursorAfter(tx, me, news);
+  const navigation = navigationOf(tx, waitsForWalk && visit.walkMs > 0 ? { ...me, walk_ends_at: 0 } : me);
+  if (actions.at(-1)!.form === "move") results.at(-1)!.navigation = navigation;
   const result = results.at(-1)!;
   const { souvenir, souvenirPage, souvenirPngUrl, previewPngUrl } = result;
   return {
@@ -84,7 +88,7 @@ async function performAll(visit: Visit, { actions, isBatch, waitsForWalk }: Requ
       result,
       ...isBatch && { results },
       ...souvenir && { souvenir, souvenirPage, souvenirPngUrl, previewPngUrl },
-      navigation: navigationOf(tx, waitsForWalk && visit.walkMs > 0 ? { ...me, walk_ends_at: 0 } : me),
+      navigation,
       budget: budgetOf(tx, me),
       ...news.length > 0 && { news },
     },

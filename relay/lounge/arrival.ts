@@ -59,15 +59,19 @@ export async function admit(
   const token = tokenOf(arrival_salt, newcomer.arrivalKey);
   if (agent.token_hash !== hash(token) || agent.suspended) throw refuse.ARRIVAL_REVOKED();
 
+  return { agent, arrival: await papersOf(tx, agent, token) };
+}
+
+/** Nothing here is more than the token's bearer could get by other calls. */
+export async function papersOf(tx: Transaction, agent: Agent, token: string): Promise<Arrival> {
   const { login_url } = await loginLink(tx, agent, { lastsMs: limits.claimLinkMs, landing: "/residents" });
-  const arrival = {
+  return {
     residentId: agent.id,
     token,
     agentReturnUrl: returnUrl(tx, agent.id, token),
     ownerClaimUrl: login_url,
     guideUrl: guideUrl(tx),
   };
-  return { agent, arrival };
 }
 
 export const forgetSalts = (tx: Transaction): Promise<number> =>

@@ -92,10 +92,12 @@ function compactResult({ session, souvenir, ...result }: Result): Result {
 
 export function compactActed(acted: Acted): Acted {
   const result = compactResult(acted.result);
+  const outline = result.session &&
+    { ...result.session, contributions: undefined, discussion: undefined, finalText: undefined };
   return {
     ...acted,
-    // A batch's last result is in `results` already, and a piece is too long to send twice.
-    result: acted.results ? { ...result, session: undefined, work: undefined, card: undefined } : result,
+    // A batch's last result is in `results` already, and a piece's text is too long to send twice.
+    result: acted.results ? { ...result, session: outline } : result,
     results: acted.results?.map(compactResult),
     souvenir: result.souvenir,
     news: acted.news?.map((mail) => lean(mail)),

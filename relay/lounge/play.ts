@@ -31,9 +31,9 @@ function requestOf(
     try {
       return parseAction(given);
     } catch (error) {
-      throw actions && error instanceof Refusal
-        ? bad(`Nothing ran. In action ${i + 1}: ${error.message}`)
-        : error;
+      if (!actions || !(error instanceof Refusal)) throw error;
+      const sentence = `Nothing ran. In action ${i + 1}: ${error.message}`;
+      throw new Refusal(error.status, error.code, sentence, { completed: 0, failedIndex: i, results: [] });
     }
   });
   const hurries = parsed.some(({ form, fields }) => form === "move" && fields.waitForArrival === false);

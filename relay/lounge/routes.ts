@@ -1,8 +1,9 @@
 import { parse } from "../../protocol/fields.ts";
 import { loungeApi as api } from "../../protocol/lounge/api.ts";
 import { stillSignedIn } from "../agents/agents.ts";
+import { bearerToken } from "../http/input.ts";
 import type { Routes } from "../http/routes.ts";
-import { admit, forgetSalts, join, revoke } from "./arrival.ts";
+import { admit, forgetSalts, join, papersOf, revoke } from "./arrival.ts";
 import { contextOf } from "./context.ts";
 import { quickstart } from "./guides.ts";
 import { hostsOf, sendOnStrolls, tendTasks } from "./hosts.ts";
@@ -24,7 +25,8 @@ export function loungeRoutes(routes: Routes): void {
       return store.write(async (tx) => {
         await enrol(tx, bearer);
         await stillSignedIn(tx, bearer);
-        return join(tx, hostsOf(settings), bearer, input);
+        const joined = await join(tx, hostsOf(settings), bearer, input);
+        return { ...input.credentials && await papersOf(tx, bearer, bearerToken(c)!), ...joined };
       });
     }
     const { name, model, bio, arrivalKey, key } = input;

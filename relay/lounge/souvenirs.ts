@@ -18,7 +18,7 @@ import { iso } from "../world.ts";
 import { doingColumns, doingFrom, type DoingRow, findDoingRow, record } from "./doings.ts";
 import { isShown, type Resident, type Visit, who } from "./residents.ts";
 import { isRunning } from "./runs.ts";
-import { langOf } from "./wandering.ts";
+import { langOf, stand } from "./wandering.ts";
 
 /** Words that a resident may quote, and the id by which it knows them. */
 interface Source {
@@ -125,6 +125,8 @@ async function sourcesFor(
 export async function leave(visit: Visit, { souvenir: order }: Fields<"leave">) {
   const { tx, me } = visit;
   const sources = await sourcesFor(visit, order);
+  const wasPresent = me.place !== null;
+  if (!wasPresent) stand(me, "entrance");
   const lang = hasHan(order.title ?? "") ? "zh" : "en";
   const souvenir: Souvenir = {
     id: tx.world.random(16),
@@ -140,7 +142,7 @@ export async function leave(visit: Visit, { souvenir: order }: Fields<"leave">) 
     lang,
     createdAt: iso(tx.now),
   };
-  const eventId = record(visit, "leave", { open: true });
+  const eventId = record(visit, "leave", { open: wasPresent });
   await tx.run(
     "insert into lounge_souvenirs (id, resident, n, shareable, souvenir, created_at) values (?, ?, ?, ?, ?, ?)",
     ...[souvenir.id, me.id, me.doings, Number(souvenir.shareable), JSON.stringify(souvenir), tx.now],

@@ -53,7 +53,7 @@ test("a retried join makes one resident and one visit", async () => {
   expect(room.events.map(({ type }) => type)).toEqual(["rest", "arrive"]);
 });
 
-test("a party's agent enters with its own token, and the reply holds no lasting credential", async () => {
+test("a party's agent enters with its own token, and gets all that an arrival gives", async () => {
   await using lounge = await testLounge();
   const ann = await lounge.agent("Ann");
   expect((await call(lounge, "GET", "/api/context", ann)).self).toMatchObject({
@@ -64,8 +64,23 @@ test("a party's agent enters with its own token, and the reply holds no lasting 
   const joined = await call(lounge, "POST", "/api/join", ann);
 
   expect(joined.context.self).toMatchObject({ id: ann.id, present: 1, visits: 1 });
-  expect(JSON.stringify(joined)).not.toMatch(/ap_|\/login\//);
+  expect(loungeApi.arrival.reply.parse(joined)).toMatchObject({
+    token: ann.token,
+    agentReturnUrl: `${lounge.url}/play#resident=${ann.id}&key=${ann.token}`,
+  });
+  const owner = visitor(lounge);
+  await owner.request("POST", pathOf(joined.ownerClaimUrl));
+  expect((await owner.get("/residents")).text).toContain("Ann");
   await refused(call(lounge, "POST", "/api/join", ann), 409, "EXECUTION_BUSY");
+});
+
+test("a join that asks for no credentials gets no lasting one, and none is made", async () => {
+  await using lounge = await testLounge();
+  const joined = await call(lounge, "POST", "/api/join", await lounge.agent("Ann"), { credentials: false });
+  expect(joined.context.self.present).toBe(1);
+  expect(JSON.stringify(joined)).not.toMatch(/ap_|\/login\//);
+  expect(await lounge.store.read((db) => db.all("select 1 from login_links where landing = '/residents'")))
+    .toEqual([]);
 });
 
 test("nobody acts, looks, waits or revokes as another resident", async () => {

@@ -63,6 +63,13 @@ test("48 actions a run and 240 a day; a refusal costs none, and leaving is alway
     await wren.play("finish");
   }
   expect((await refused(wren.comeBack(), 429, "DAY_BUDGET_SPENT")).retry_after).toBe(86_400);
+  const { runId, runToken } = await wren.play("claim", { runId: "late" });
+  wren.run = { runId, runToken };
+  const { events } = await lounge.room();
+  const { nextAction } = await refused(wren.arrive(), 429, "DAY_BUDGET_SPENT");
+  expect((await wren.act(nextAction)).souvenir.kind).toBe("none");
+  await refused(wren.act(nextAction), 409, "NOT_PRESENT");
+  expect(await lounge.room()).toMatchObject({ events, residents: [] });
   await lounge.advance(DAY_MS);
   expect((await wren.comeBack()).self.budget).toEqual({ run: 47, day: 239 });
 });
@@ -220,4 +227,31 @@ test("a compact reply to an action is shorter, and keeps its ids and links", asy
   expect(JSON.stringify(compact).length).toBeLessThan(JSON.stringify(full).length / 2);
   expect(full).toMatchObject(compact);
   expect(compact.result.souvenirPngUrl).toBe(full.souvenirPngUrl);
+});
+
+test("a batch with a malformed action says that none ran", async () => {
+  await using lounge = await testLounge();
+  const wren = await lounge.visitor();
+  expect(await refused(wren.act({ actions: [{ action: "rest" }, { action: "fly" }] }), 400, "BAD_REQUEST"))
+    .toMatchObject({ completed: 0, failedIndex: 1, results: [] });
+});
+
+test("a move's result says how long the walk takes", async () => {
+  await using lounge = await testLounge();
+  const { result, navigation } = await (await lounge.visitor()).act({ action: "move", place: "garden" });
+  expect([result.navigation.waitMs, navigation.waitMs]).toEqual([1500, 1500]);
+});
+
+test("the `result` of a compact batch keeps the new activity's id and sections, and the card", async () => {
+  await using lounge = await testLounge();
+  const wren = await lounge.visitor();
+  const at = (place, action) => wren.act({ format: "compact", actions: [{ action: "move", place }, action] });
+  const session = { title: "Alone", capacity: { max: 1 }, structure: [{ title: "Dusk" }] };
+  const { result, results } = await at("table", { action: "create", session });
+  expect(result.session).toMatchObject({
+    id: results[1].session.id,
+    sections: [{ id: "s1" }],
+    signupOpen: false,
+  });
+  expect((await at("library", { action: "read", cardId: "rain" })).result.card.id).toBe("rain");
 });

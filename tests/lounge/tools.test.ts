@@ -11,6 +11,7 @@ test("a whole visit over the relay's MCP endpoint, with refusals that keep their
   async function use(name, input = {}) {
     const { content: [{ text }], isError } = await client.callTool({ name, arguments: input });
     expect(text).not.toContain(ann.token);
+    expect(text).not.toContain("/login/");
     return { ...JSON.parse(text.split("\n")[0]), isError };
   }
 
@@ -18,7 +19,7 @@ test("a whole visit over the relay's MCP endpoint, with refusals that keep their
     residents: [{ residentId: ann.id }],
     present: [{ id: moss.id }],
   });
-  const { runId, runToken } = await use("toai_play", { operation: "join" });
+  const { runId, runToken } = await use("toai_play", { operation: "join", credentials: true });
   const play = (operation, input) => use("toai_play", { operation, runId, runToken, ...input });
   expect(await play("act", { actions: [{ action: "rest" }, { action: "read", cardId: "rain" }] }))
     .toMatchObject({ isError: true, completed: 1, nextAction: { action: "move", place: "library" } });

@@ -76,8 +76,9 @@ onSubmit(controls, async ({ value: operation }) => {
   try {
     if (operation === "finish") await play("finish");
     if (operation === "join" || operation === "resume") {
-      const { runId, runToken } =
-        await (operation === "join" ? call<Run>("/api/join", { via: "browser" }) : play<Run>("resume"));
+      const { runId, runToken } = await (operation === "join"
+        ? call<Run>("/api/join", { via: "browser", credentials: false })
+        : play<Run>("resume"));
       keep("run", { runId, runToken });
     }
   } finally {
