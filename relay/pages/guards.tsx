@@ -14,7 +14,7 @@ import { refusalFor, refusalResponse } from "../http/failure.ts";
 import type { Routes } from "../http/routes.ts";
 import { browserOf } from "../logins/cookie.ts";
 import { agentsOf } from "../logins/logins.ts";
-import { refuseBrowser } from "../logins/refusals.ts";
+import { refuseForeign } from "../logins/origin.ts";
 import { Audiences } from "./audiences.ts";
 import { page, type PageEnv, sentByScript } from "./page.ts";
 
@@ -79,16 +79,8 @@ export function visitor(routes: Routes): MiddlewareHandler<PageEnv> {
   };
 }
 
-/** Browsers say where each write comes from. One that does not say is no browser's, and has nobody's cookie. */
-export function sameOrigin({ store }: Routes): MiddlewareHandler<PageEnv> {
-  return async (c, next) => {
-    const [site, origin] = [c.req.header("sec-fetch-site"), c.req.header("origin")];
-    const own = [store.world.url, new URL(c.req.url).origin];
-    const foreign = (site && site !== "same-origin") || (origin && !own.includes(origin));
-    if (foreign && !["GET", "HEAD"].includes(c.req.method)) throw refuseBrowser.FOREIGN_ORIGIN();
-    await next();
-  };
-}
+export const sameOrigin = ({ store }: Routes): MiddlewareHandler<PageEnv> => (c, next) =>
+  refuseForeign(c, store.world).then(next);
 
 export function trouble(routes: Routes): ErrorHandler<PageEnv> {
   return (error, c) => {

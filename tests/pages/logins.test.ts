@@ -119,6 +119,8 @@ test.each([
   [{ origin: "https://other.example", "content-type": "application/json" }],
   [{ "sec-fetch-site": "same-site" }],
   [{ "sec-fetch-site": "cross-site" }],
+  [{ "sec-fetch-site": "same-origin", origin: "https://other.example" }],
+  [{ "sec-fetch-site": "cross-site", "content-type": "application/octet-stream" }],
 ])("a write from another origin is refused: %j", async (headers) => {
   await using relay = await testRelay();
   const ann = await relay.agent("Ann");
