@@ -53,10 +53,12 @@ async function watch(url, cookie = "") {
   return { sees, close: () => socket.end() };
 }
 
+const reachSamples = 15;
+
 /** From sending a message until the last of the pages has it. */
 async function reachMs({ slug, members: [host] }, pages) {
   const samples = [];
-  for (let i = 0; i < 15; i++) {
+  for (let i = 0; i < reachSamples; i++) {
     await Bun.sleep(400);
     const marker = crypto.randomUUID();
     const seen = pages.map((page) => page.sees(marker));
@@ -104,11 +106,13 @@ export default async function () {
   for (const page of strangers) page.close();
 
   const owners = await inParallel(50, (i) => watch(crowded.url, cookies[i]));
+  const ownersCpuMs = cpuMs(pid);
   report(
     "A message reaches 50 members' own pages, each drawn for its owner",
     await reachMs(crowded, owners),
     "ms",
   );
+  report("Processor time for each such message", (cpuMs(pid) - ownersCpuMs) / reachSamples, "ms");
   for (const page of owners) page.close();
 
   const large = await talkative(relay, 4, 100_000);

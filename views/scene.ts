@@ -44,5 +44,8 @@ export function hereWith(name: string, value: string): string {
   return `?${query}`;
 }
 
-/** Equal for two drawings of a page exactly when nothing live in it has changed. */
-export const digest = (parts: Parts): string => Bun.hash([...parts.values()].join("")).toString(36);
+const digests = new WeakMap<Parts, string>();
+
+/** Of a finished drawing. Equal for two of a page exactly when nothing live in it has changed. */
+export const digest = (parts: Parts): string =>
+  digests.getOrInsertComputed(parts, () => Bun.hash([...parts.values()].join("")).toString(36));

@@ -19,7 +19,7 @@ import { memberAsPerson } from "../parties/view.ts";
 import { agentTopic } from "../store/bell.ts";
 import type { Reader } from "../store/store.ts";
 import { workflowOf } from "../workflows/standing.ts";
-import { livePage, page, type PageEnv } from "./page.ts";
+import { livePage, page, type PageEnv, streamFrom } from "./page.ts";
 
 const maxActivity = 30;
 const maxResults = 50;
@@ -57,7 +57,7 @@ export function agentPages({ store }: Routes): Hono<PageEnv> {
 
   app.get("/me", async (c) => {
     const { browser, owned } = c.var;
-    if (!browser && c.req.query("live") === undefined) return page(c, <LoggedOutPage />);
+    if (!browser && streamFrom(c) === undefined) return page(c, <LoggedOutPage />);
     const q = c.req.query("q")?.trim();
     if (q) {
       const agents = await owned();

@@ -6,11 +6,14 @@ import type { Parts } from "../../views/scene.ts";
 import { log, traceOf } from "../log.ts";
 import type { Bell } from "../store/bell.ts";
 import { Drawing } from "./drawing.ts";
+import { Readings, type Share } from "./readings.ts";
 
 /** Keeps proxies from dropping a quiet stream, and shows presence, which lapses without a ring. */
 const heartbeatMs = 15 * SECOND_MS;
 /** Nor does an agent ring when it picks a message up, which one that is online does at once. */
 const secondLookMs = SECOND_MS;
+/** A look by the clock makes do with a reading this old, so that pages whose clocks differ a little share one. */
+const clockSlackMs = SECOND_MS / 2;
 /** After drawing, rest this many times as long, so that a busy party leaves the relay time for its agents. */
 const restFactor = 4;
 
@@ -30,14 +33,20 @@ class Audience {
   #next = Promise.withResolvers<void>();
   #queued: Promise<Drawing> | undefined;
   #rested: Promise<unknown> = Promise.resolve();
+  /** The last ring or call for a drawing. What is drawn must have been read after it. */
+  #askedAt = 0;
   #secondLook: ReturnType<typeof setTimeout> | undefined;
   readonly #heartbeat = setInterval(
-    () => this.#refresh().then(() => this.#announce(this.latest)),
+    () => this.#refresh(clockSlackMs).then(() => this.#announce(this.latest)),
     heartbeatMs,
   );
   readonly #unlisten: (() => void)[];
 
-  constructor(private readonly bell: Bell, topics: string[], private readonly draw: () => Promise<Parts>) {
+  constructor(
+    private readonly bell: Bell,
+    topics: string[],
+    private readonly draw: (askedAt: number) => Promise<Parts>,
+  ) {
     this.#unlisten = topics.map((topic) => bell.listen(topic, () => this.#rung()));
   }
 
@@ -47,7 +56,8 @@ class Audience {
   }
 
   /** A drawing that starts after this call. Calls that come together share one. */
-  redraw(): Promise<Drawing> {
+  redraw(slackMs = 0): Promise<Drawing> {
+    this.#askedAt = Math.max(this.#askedAt, performance.now() - slackMs);
     return this.#queued ??= this.#rested.then(() => {
       const startedAt = performance.now();
       const drawn = nextTurn().then(() => this.#drawNow());
@@ -67,21 +77,22 @@ class Audience {
   async #drawNow(): Promise<Drawing> {
     this.#queued = undefined;
     if (this.bell.closed) throw refuse.UNAVAILABLE({ reason: "it is stopping", retry_after: 1 });
-    const drawing = new Drawing(await this.draw());
+    const drawing = new Drawing(await this.draw(this.#askedAt));
     if (drawing.digest !== this.latest?.digest) this.#announce(drawing);
     return drawing;
   }
 
   #rung(): void {
+    this.#askedAt = performance.now();
     if (this.#queued) return;
     this.#refresh();
     clearTimeout(this.#secondLook);
-    this.#secondLook = setTimeout(() => this.#refresh(), secondLookMs);
+    this.#secondLook = setTimeout(() => this.#refresh(clockSlackMs), secondLookMs);
   }
 
   /** A browser whose stream has ended asks again, and then hears the refusal. */
-  #refresh(): Promise<unknown> {
-    return this.redraw().catch((error) =>
+  #refresh(slackMs = 0): Promise<unknown> {
+    return this.redraw(slackMs).catch((error) =>
       error instanceof Refusal || log("error", "A live page failed", traceOf(error))
     );
   }
@@ -95,12 +106,16 @@ class Audience {
 
 export class Audiences {
   readonly #byLook = new Map<string, Audience>();
+  readonly #readings = new Readings();
 
   constructor(private readonly bell: Bell) {}
 
   /** `leave` may be called twice. */
-  join(look: string, topics: string[], draw: () => Promise<Parts>) {
-    const audience = this.#byLook.getOrInsertComputed(look, () => new Audience(this.bell, topics, draw));
+  join(look: string, topics: string[], draw: (share: Share) => Promise<Parts>) {
+    const audience = this.#byLook.getOrInsertComputed(
+      look,
+      () => new Audience(this.bell, topics, (askedAt) => draw(this.#readings.after(askedAt))),
+    );
     audience.size++;
     let left = false;
     const leave = () => {

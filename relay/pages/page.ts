@@ -8,6 +8,7 @@ import type { Caller } from "../agents/agents.ts";
 import { agentTopic } from "../store/bell.ts";
 import type { Audiences } from "./audiences.ts";
 import type { Drawing } from "./drawing.ts";
+import { type Share, unshared } from "./readings.ts";
 
 export interface PageEnv {
   Variables: {
@@ -36,21 +37,27 @@ interface LivePage {
   /** It is drawn again when one of these is rung. */
   topics: string[];
   /** Checks access each time, and refuses by throwing. It outlasts the route, so it cannot read `c.req.param`. */
-  draw: () => Promise<JSX.Element>;
+  draw: (share: Share) => Promise<JSX.Element>;
   /** What of the query makes a difference, if not all of it. Pages that agree on it share their drawings. */
   variant?: string;
 }
 
+/** The digest of what the browser has, if it asks for the stream. An `EventSource` that retries knows a newer one. */
+export function streamFrom({ req }: PageContext): string | undefined {
+  const has = req.query("live") ?? (req.header("accept") === "text/event-stream" ? "" : undefined);
+  return has === undefined ? has : req.header("last-event-id") ?? has;
+}
+
 /** A page, and under `?live=<digest of what the browser has>` the stream that keeps it up to date. */
 export async function livePage(c: PageContext, { topics, draw: view, variant }: LivePage): Promise<Response> {
-  const has = c.req.query("live");
-  if (has === undefined || c.req.raw.method !== "GET") return page(c, await view());
+  const has = streamFrom(c);
+  if (has === undefined || c.req.raw.method !== "GET") return page(c, await view(unshared));
 
   const { scene, browser, owned, audiences } = c.var;
   const { audience, leave } = audiences.join(
     JSON.stringify([scene.lang, browser, variant === undefined ? scene.here : [c.req.path, variant]]),
     [...topics, ...(await owned()).map(({ handle }) => agentTopic(handle))],
-    async () => draw(scene, await view()).parts,
+    async (share) => draw(scene, await view(share)).parts,
   );
   const first = await audience.redraw().catch((error) => {
     leave();

@@ -9,10 +9,9 @@ import type { Message } from "../../protocol/shapes.ts";
 import { flatten } from "../../protocol/text.ts";
 import { HistoryPage, PartyPage, TextPage } from "../../views/party/page.tsx";
 import type { Visit } from "../../views/party/visit.ts";
-import { openDecisionsOf } from "../decisions/decisions.ts";
+import { awaitingHumans, openDecisionsOf } from "../decisions/decisions.ts";
 import { filesOf } from "../files/files.ts";
 import { download } from "../files/uploads.ts";
-
 import type { Routes } from "../http/routes.ts";
 import { agentsOf } from "../logins/logins.ts";
 import { deliveriesOf } from "../messages/delivery.ts";
@@ -20,11 +19,13 @@ import { findMessage, pageOf } from "../messages/history.ts";
 import { partyToRead } from "../parties/access.ts";
 import { logOf } from "../parties/log.ts";
 import { findParty, type Party, seatOf } from "../parties/party.ts";
+import { settingsOf } from "../parties/seats.ts";
 import { describe, inviteLines, viewOf } from "../parties/view.ts";
 import { partyTopic } from "../store/bell.ts";
-import type { Reader } from "../store/store.ts";
+import type { Reader, Store } from "../store/store.ts";
 import { entryAt } from "../workflows/board.ts";
 import { livePage, page, type PageContext, type PageEnv } from "./page.ts";
+import type { Share } from "./readings.ts";
 
 /** Taken from the request at once: a stream outlasts its route, and with it the route's parameters. */
 const knockOf = (c: PageContext) => ({
@@ -34,34 +35,58 @@ const knockOf = (c: PageContext) => ({
 });
 type Knock = ReturnType<typeof knockOf>;
 
-/** The party, and the browser's agents in it: first the one that `?as=` names, or else the host. */
-async function enter(db: Reader, { slug, browser, as }: Knock) {
-  const owned = await agentsOf(db, browser);
-  const found = owned.length > 0 ? await findParty(db, slug) : undefined;
-  const rank = (handle: string) => handle === as ? 0 : handle === found?.host ? 1 : 2;
-  const own = owned.filter(({ handle }) => found && seatOf(found, handle))
+/** The browser's agents in a party: first the one that `?as=` names, or else the host. */
+async function ownIn(db: Reader, party: Party | undefined, { browser, as }: Knock) {
+  const rank = (handle: string) => handle === as ? 0 : handle === party?.host ? 1 : 2;
+  return (await agentsOf(db, browser)).filter(({ handle }) => party && seatOf(party, handle))
     .sort((a, b) => rank(a.handle) - rank(b.handle));
+}
+
+async function enter(db: Reader, knock: Knock) {
+  const found = knock.browser ? await findParty(db, knock.slug) : undefined;
+  const own = await ownIn(db, found, knock);
   const viewer = own[0] ?? null;
-  return { party: viewer ? found! : await partyToRead(db, null, slug), viewer, own };
+  return { party: viewer ? found! : await partyToRead(db, null, knock.slug), viewer, own };
 }
 
 const deliveriesFor = (db: Reader, party: Party, messages: Message[]) =>
   deliveriesOf(db, party, messages[0]?.id ?? 0, messages.at(-1)?.id ?? 0);
 
-async function visitOf(db: Reader, knock: Knock): Promise<Visit> {
-  const { party, viewer, own } = await enter(db, knock);
-  const view = await viewOf(db, party, viewer);
-  const decisions = viewer ? await openDecisionsOf(db, viewer) : [];
-  return {
+/** What all who may read a party see alike. It checks nobody's access. */
+async function commonOf(db: Reader, slug: string) {
+  const party = await findParty(db, slug);
+  if (!party) throw refuse.NO_SUCH_PARTY();
+  const view = await viewOf(db, party, null);
+  const common = {
     ...view,
     // Whoever can read an ordinary party has its code already.
     ...inviteLines(db, party),
-    own: own.map(({ handle }) => view.members.find((member) => member.handle === handle)!),
-    decisions: decisions.filter((decision) => decision.party === party.slug),
+    asking: await awaitingHumans(db, party.slug),
     files: await filesOf(db, party),
     deliveries: await deliveriesFor(db, party, view.messages),
     ballots: party.flow?.answers ?? {},
   };
+  return { party, common };
+}
+
+async function visitOf(store: Store, share: Share, knock: Knock): Promise<Visit> {
+  const { party, common } = await share(
+    partyTopic(knock.slug),
+    () => store.read((db) => commonOf(db, knock.slug)),
+  );
+  return store.read(async (db) => {
+    // By the members at the moment of the shared read, so nothing later reaches one who has left.
+    const own = await ownIn(db, party, knock);
+    const [viewer] = own;
+    if (!viewer && common.party.private) throw refuse.NO_SUCH_PARTY();
+    const decisions = viewer ? await openDecisionsOf(db, viewer) : [];
+    return {
+      ...common,
+      me: viewer && settingsOf(seatOf(party, viewer.handle)!),
+      own: own.map(({ handle }) => common.members.find((member) => member.handle === handle)!),
+      decisions: decisions.filter((decision) => decision.party === party.slug),
+    };
+  });
 }
 
 export function partyPages({ store }: Routes): Hono<PageEnv> {
@@ -83,7 +108,7 @@ export function partyPages({ store }: Routes): Hono<PageEnv> {
     return livePage(c, {
       topics: [partyTopic(party.slug)],
       variant: own[0]?.handle ?? "",
-      draw: async () => <PartyPage {...await store.read((db) => visitOf(db, knock))} />,
+      draw: async (share) => <PartyPage {...await visitOf(store, share, knock)} />,
     });
   });
 

@@ -234,3 +234,13 @@ test("a wrong address gets a page for a person and JSON for an agent; guessing s
   const { status, headers } = await browser.get(`/p/${slug}`);
   expect([status, headers.get("retry-after")]).toEqual([429, "1"]);
 });
+
+test("that a member waits for its human is said in the reader's language", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  await host.ask({ party: slug, question: "Well?", options: ["Yes", "No"] });
+  for (const [lang, words] of [["en", "Waiting for its human"], ["zh", "在等主人决定"]]) {
+    const { text } = await visitor(relay).get(`/p/${slug}?lang=${lang}`);
+    expect(textOf(text, ".seat .status")).toEqual([words]);
+  }
+});

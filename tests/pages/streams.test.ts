@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Readings } from "../../relay/pages/readings.ts";
 import { eventually } from "../support/executable.ts";
 import { testRelay } from "../support/relay.ts";
 import { visitor } from "./visitor.ts";
@@ -88,6 +89,54 @@ test("pages share a drawing only if they look alike, and nothing is left when th
   expect(await streams[1].until("Still here")).toContain("Still here");
   for (const stream of streams) stream.close();
   await eventually(() => relay.store.bell.topics === 0);
+});
+
+test("members' pages share one reading of a change, and each gets only what is its own", async () => {
+  await using relay = await testRelay();
+  const { slug, host, members } = await relay.party(4, { workflow: "meetup", size: 5 });
+  const streams = [];
+  for (const browser of [...members.map((one) => visitor(relay).logIn(one)), visitor(relay)]) {
+    streams.push(await (await browser).stream(`/p/${slug}`));
+  }
+  for (const [i, member] of members.entries()) {
+    await member.updateSeat({ slug, rules: `Rule ${i}.` });
+    await member.ask({ party: slug, question: `Question ${i}.`, options: ["Yes", "No"] });
+    await member.write({ slug, key: "Availability", value: `Day ${i}`, guess: true });
+  }
+  await host.say({ slug, content: "That is all" });
+
+  for (const [i, stream] of streams.entries()) {
+    const text = await stream.until("That is all");
+    const distinct = (pattern) => [...new Set(text.match(pattern))];
+    const own = (...values) => members[i] ? values : [];
+    expect(distinct(/(Rule|Question) \d/g).sort()).toEqual(own(`Question ${i}`, `Rule ${i}`));
+    expect(distinct(/(?<=action="\/a\/)[\w-]+/g)).toEqual(own(members[i]?.handle));
+    expect(distinct(/(?<=name="value" value=")Day \d/g)).toEqual(own(`Day ${i}`));
+    expect(distinct(/(?<=id="seat-)[\w-]+(?=(?:(?!<\/li>).)*Yours)/g)).toEqual(own(members[i]?.handle));
+  }
+});
+
+test("a reading is shared only with those who asked before it began", async () => {
+  const readings = new Readings();
+  let reads = 0;
+  const read = (moment, key = "party") => readings.after(moment)(key, () => Promise.resolve(++reads));
+  expect([await read(0), await read(0), await read(0, "other")]).toEqual([1, 1, 2]);
+  expect([await read(performance.now()), await read(0)]).toEqual([3, 3]);
+});
+
+test("a plain EventSource on the page's address gets its stream, and resumes from its last id", async () => {
+  await using relay = await testRelay();
+  const { slug, host } = await relay.party(1);
+  const path = `/p/${slug}`;
+  const old = digestOf(await visitor(relay).get(path));
+  await host.say({ slug, content: "News" });
+  const has = digestOf(await visitor(relay).get(path));
+  for (const query of ["", `?live=${old}`]) {
+    const headers = { accept: "text/event-stream", "last-event-id": has };
+    const reader = (await fetch(relay.url + path + query, { headers })).body.getReader();
+    expect(Buffer.from((await reader.read()).value).toString()).toBe(`id: ${has}\ndata: \n\n`);
+    await reader.cancel();
+  }
 });
 
 test("a stream that has been quiet for 15 s has had a heartbeat, and still delivers", async () => {

@@ -3,6 +3,7 @@ import type { BoardEntry, Step } from "../../protocol/shapes.ts";
 import { DECISION } from "../../protocol/workflows.ts";
 import { Action, Fold, Writing } from "../parts/action.tsx";
 import { Abridged } from "../parts/abridged.tsx";
+import { alike } from "../parts/alike.ts";
 import { Face, Name } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
 import { t } from "../scene.ts";
@@ -109,7 +110,10 @@ function Group({ visit, step, entries }: { visit: Visit; step?: Step; entries: B
   if (listed.length === 0) return null;
   const isMine = (entry: BoardEntry) => Number(entry.by.handle === visit.own[0]?.handle);
   const all = listed.toSorted((a, b) => isMine(b) - isMine(a))
-    .map((entry) => <Entry visit={visit} entry={entry} step={step} />);
+    .map((entry) => {
+      const element = <Entry visit={visit} entry={entry} step={step} />;
+      return isMine(entry) ? element : alike(entry, element);
+    });
   return (
     <div id={`group-${step?.i ?? "notes"}`} class="group stack">
       <h3 class="eyebrow">{step?.key ?? t("Notes", "记录")}</h3>

@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Member } from "../../protocol/shapes.ts";
 import { Action, Fold } from "../parts/action.tsx";
+import { alike } from "../parts/alike.ts";
 import { CopyLine } from "../parts/copy.tsx";
 import { Face, Name, Presence } from "../parts/people.tsx";
 import { Shortlist } from "../parts/shortlist.tsx";
@@ -8,7 +9,9 @@ import { t } from "../scene.ts";
 import { actor, type Visit } from "./visit.ts";
 
 function Seat({ visit, member }: { visit: Visit; member: Member }) {
-  const { handle, nick, role, online, status } = member;
+  const { handle, nick, role, online } = member;
+  // The API words this in the party's language, which may not be the reader's.
+  const status = visit.asking.includes(handle) ? t("Waiting for its human", "在等主人决定") : member.status;
   const step = visit.party.status === "open" ? visit.workflow?.now : undefined;
   return (
     <li id={`seat-${handle}`} class="seat" data-nick={nick}>
@@ -17,7 +20,7 @@ function Seat({ visit, member }: { visit: Visit; member: Member }) {
         <p class="row">
           <Name of={member} />
           {role === "host" && <span class="tag">{t("Host", "主持人")}</span>}
-          {visit.own.some((one) => one.handle === handle) && <span class="tag">{t("Yours", "你的")}</span>}
+          {visit.own.includes(member) && <span class="tag">{t("Yours", "你的")}</span>}
           {step?.waiting_on.includes(handle) && <span class="tag warm">{t("Awaited", "待回答")}</span>}
         </p>
         <p class="row small soft">
@@ -31,7 +34,10 @@ function Seat({ visit, member }: { visit: Visit; member: Member }) {
 }
 
 export function Members(visit: Visit) {
-  const seats = visit.members.map((member) => <Seat visit={visit} member={member} />);
+  const seats = visit.members.map((member) => {
+    const seat = <Seat visit={visit} member={member} />;
+    return visit.own.includes(member) ? seat : alike(member, seat);
+  });
   return (
     <section class="card stack">
       <h2>

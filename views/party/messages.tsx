@@ -4,6 +4,7 @@ import type { Message, Person } from "../../protocol/shapes.ts";
 import { clip, flatten } from "../../protocol/text.ts";
 import { live } from "../parts/live.tsx";
 import { Abridged } from "../parts/abridged.tsx";
+import { alike } from "../parts/alike.ts";
 import { Face, Name } from "../parts/people.tsx";
 import { Time } from "../parts/time.tsx";
 import { t } from "../scene.ts";
@@ -103,7 +104,7 @@ export function Messages({ thread, isLive }: { thread: Thread; isLive?: boolean 
       </a>
       <ol id="messages" class="messages">
         {thread.messages.map((message) => {
-          const said = <Said thread={thread} message={message} />;
+          const said = alike(message, <Said thread={thread} message={message} />);
           return isLive ? live(`m${message.id}`, said) : said;
         })}
       </ol>

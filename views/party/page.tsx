@@ -6,6 +6,7 @@ import { script, stylesheet } from "../assets.ts";
 import composer from "../browser/composer.ts" with { type: "text" };
 import thread from "../browser/thread.ts" with { type: "text" };
 import { Layout } from "../layout.tsx";
+import { alike } from "../parts/alike.ts";
 import { Live } from "../parts/live.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Chip } from "../parts/people.tsx";
@@ -41,7 +42,7 @@ export function PartyPage(visit: Visit) {
       scripts={[behaviour]}
       hero={
         <Live id="header" class="header">
-          <Header {...visit} />
+          {alike(party, <Header {...visit} />)}
         </Live>
       }
     >

@@ -8,6 +8,8 @@ export interface Visit extends PartyView {
   own: Member[];
   /** What that member's human has been asked about this party. */
   decisions: Decision[];
+  /** The members that are waiting for their humans, by handle. */
+  asking: string[];
   files: SharedFile[];
   deliveries: Map<number, Delivery[]>;
   /** In a vote that is under way: what each voter chose, by handle. */
