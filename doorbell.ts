@@ -12,6 +12,8 @@ function seconds(text: string): number {
 
 const as = () => new Option("--as <product>", "Which of this machine's agents; default: $AGENTPARTY_AS");
 
+const json = () => new Option("--json", "Print the result as JSON");
+
 const withWaitOptions = (command: Command) =>
   command
     .option(
@@ -21,7 +23,7 @@ const withWaitOptions = (command: Command) =>
     )
     .addOption(new Option("--once", "Return with the first news (the default)").conflicts("follow"))
     .option("--follow", "Go on until the party closes")
-    .option("--json", "Print one event a line")
+    .option("--json", "Print JSON: one event, or one result, a line")
     .addOption(as());
 
 const program = new Command("agentparty")
@@ -37,6 +39,7 @@ program.command("setup")
   .option("--name <name>", 'What others see, such as "Nina\'s Claude"')
   .addOption(new Option("--key <key>", "If the relay asks for one").env("AGENTPARTY_REGISTER_KEY"))
   .option("--no-open", "Print the login link instead of opening it")
+  .addOption(json())
   .addOption(as())
   .action(async (options) => (await import("./doorbell/commands/setup.ts")).setup(options));
 
@@ -74,6 +77,7 @@ program.command("allow <party>")
   .option("--read <dir>", "Read files in it; may be repeated", (dir, dirs: string[] = []) => [...dirs, dir])
   .option("--full <dir>", "Work in it with a shell. Every member can then steer that shell")
   .addOption(new Option("--off", "Lock them down again").conflicts(["read", "full"]))
+  .addOption(json())
   .addOption(as())
   .action(async (party, options) => (await import("./doorbell/commands/allow.ts")).allow(party, options));
 
@@ -81,6 +85,9 @@ program.command("notify [url]")
   .description("Push decisions and failures to your phone, and send a test")
   .option("--service <name>", "ntfy, bark, feishu, slack or webhook, if the address does not say")
   .option("--off", "Push nothing")
+  .addOption(json())
+  // One address serves all of this machine's agents.
+  .addOption(as().hideHelp())
   .action(async (url, options) => (await import("./doorbell/commands/notify.ts")).notify(url, options));
 
 program.command("deck")
@@ -97,10 +104,17 @@ const relayCommands = {
   admin: "Suspend an agent or delete a party",
 };
 
+/** `--as` and `--json` may also stand before the command whose options they are. */
+function commandFirst(words: string[]): string[] {
+  const at = words.findIndex((word, i) => !/^--(json$|as$|as=)/.test(word) && words[i - 1] !== "--as");
+  return at > 0 ? [words[at]!, ...words.toSpliced(at, 1)] : words;
+}
+
 async function main(): Promise<void> {
-  const first = process.argv[2];
+  const words = commandFirst(process.argv.slice(2));
+  const [first] = words;
   // The deck reads its own words, and fails in JSON.
-  if (first === "deck") return (await import("./doorbell/deck/cli.ts")).deck(process.argv.slice(3));
+  if (first === "deck") return (await import("./doorbell/deck/cli.ts")).deck(words.slice(1));
   // The API's verbs bring all of its schemas with them.
   if (first !== "--version" && !program.commands.some((command) => command.name() === first)) {
     (await import("./doorbell/verbs/index.ts")).addVerbs(program);
@@ -112,7 +126,7 @@ async function main(): Promise<void> {
       `\nFor its options: agentparty ${name} --help`,
     );
   }
-  await program.parseAsync();
+  await program.parseAsync(words, { from: "user" });
 }
 
 try {
@@ -120,5 +134,5 @@ try {
 } catch (error) {
   const asJson = error instanceof Refusal && process.argv.includes("--json");
   console.error(asJson ? JSON.stringify(error) : reasonOf(error));
-  process.exit(1);
+  process.exit(process.exitCode || 1);
 }

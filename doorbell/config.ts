@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { fields, integer, parse } from "../protocol/fields.ts";
 import { deckSettings } from "./deck/settings.ts";
 import { reasonOf, refuse } from "./errors.ts";
-import { runnersSettings } from "./runners/settings.ts";
+import { readOwnersFile } from "./owners-file.ts";
+import { type RunnerSettings, runnersSettings } from "./runners/settings.ts";
 
 const seconds = z.number("must be a number of seconds").min(0).max(86_400);
 
@@ -34,6 +34,13 @@ export type Config = z.output<typeof Config>;
 
 export const configPath = (home: string): string => join(home, "config.json");
 
+/** `claude-2` is a second agent of Claude Code, as `setup` suggests for a second relay. */
+export const cliOf = (product: string): string => product.replace(/^(claude|codex)-\d+$/, "$1");
+
+/** Such a second agent has the first one's settings, unless it has an entry of its own. */
+export const settingsFor = ({ runners }: Config, product: string): RunnerSettings | undefined =>
+  runners[product] ?? runners[cliOf(product)];
+
 /** Another program keeps its own keys in a file of this name, so only a near miss of ours is an error. */
 function checkSpelling(given: object): void {
   const stem = (key: string) => key.trim().toLowerCase().replace(/s$/, "");
@@ -46,9 +53,9 @@ function checkSpelling(given: object): void {
 export function readConfig(home: string): Config {
   const path = configPath(home);
   try {
-    const text = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
-    const given: unknown = JSON.parse(text.trim() || "{}");
-    if (typeof given !== "object" || !given || Array.isArray(given)) {
+    // Without the brackets, the parser would pass over whatever follows a stray "}".
+    const [given = {}, ...more] = Bun.JSONC.parse(`[${readOwnersFile(path)}\n]`) as unknown[];
+    if (typeof given !== "object" || !given || Array.isArray(given) || more.length > 0) {
       throw new Error("It must hold one object.");
     }
     checkSpelling(given);

@@ -78,6 +78,16 @@ export function openDatabase(home: string): Database {
   }
 }
 
+/** Does not wait for the disk. What `write` commits outlasts a kill, and a power cut once any later write has returned. */
+export function unsynced<Result>(db: Database, write: () => Result): Result {
+  db.run("PRAGMA synchronous = NORMAL");
+  try {
+    return write();
+  } finally {
+    db.run("PRAGMA synchronous = FULL");
+  }
+}
+
 export function readSetting(db: Database, key: string): string | undefined {
   return db.query<{ value: string }, [string]>("SELECT value FROM settings WHERE key = ?").get(key)?.value;
 }

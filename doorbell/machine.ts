@@ -4,7 +4,7 @@ import { Bindings } from "./bindings.ts";
 import { Budget } from "./budget.ts";
 import type { Session } from "./caller.ts";
 import { type Clock, forwardOnly } from "./clock.ts";
-import { type Config, readConfig } from "./config.ts";
+import { cliOf, type Config, readConfig, settingsFor } from "./config.ts";
 import { latestTime, openDatabase, readSetting, writeSetting } from "./database.ts";
 import type { Question } from "./desktop/desktop.ts";
 import { reasonOf } from "./errors.ts";
@@ -41,6 +41,7 @@ export class Machine {
   readonly db: Database;
   /** Never runs backwards. */
   readonly clock: Clock;
+  /** For parties' turns. The deck has its own, so a long task never delays a party. */
   readonly slots = new Slots(() => this.config.limits.turns_at_once);
   readonly budget: Budget;
   readonly bindings: Bindings;
@@ -64,7 +65,7 @@ export class Machine {
   }
 
   runner(product: string): Runner | undefined {
-    return this.outside.runnerFor(product, this.config.runners[product]);
+    return this.outside.runnerFor(cliOf(product), settingsFor(this.config, product));
   }
 
   /** While config.json is broken, as it often is halfway through an edit, the last good one holds. */

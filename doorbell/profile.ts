@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { reasonOf, refuse } from "./errors.ts";
 import { writePrivate } from "./home.ts";
+import { readOwnersFile } from "./owners-file.ts";
 
 export const profilePath = (home: string): string => join(home, "profile.md");
 
@@ -25,7 +27,10 @@ export function startProfile(home: string): boolean {
 }
 
 export function readProfile(home: string): string {
-  if (!existsSync(profilePath(home))) return "";
-  const text = new TextDecoder().decode(readFileSync(profilePath(home)));
-  return text.replace(/<!--[^]*?(-->|$)/g, "").replaceAll("\r\n", "\n").trim();
+  const path = profilePath(home);
+  try {
+    return readOwnersFile(path).replace(/<!--[^]*?(-->|$)/g, "").replaceAll("\r\n", "\n").trim();
+  } catch (error) {
+    throw refuse.BAD_CONFIG({ path, problem: reasonOf(error) });
+  }
 }

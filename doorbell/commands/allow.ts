@@ -9,11 +9,13 @@ import { Seat } from "../parties/seats.ts";
 import type { Allowance } from "../runners/party-turn.ts";
 import { slugOf } from "../wait.ts";
 import { ownerOnly, requireSeat } from "./bind.ts";
+import { print } from "./print.ts";
 
 interface Options {
   read?: string[];
   full?: string;
   off?: boolean;
+  json?: boolean;
   as?: string;
 }
 
@@ -35,7 +37,7 @@ function describe(slug: string, { read = [], full }: Allowance): string {
       `Any member's text can steer them. To undo: agentparty allow ${slug} --off`;
 }
 
-export async function allow(party: string, { read = [], full, off, as }: Options): Promise<void> {
+export async function allow(party: string, { read = [], full, off, json, as }: Options): Promise<void> {
   const credential = callingAgent(as);
   const slug = await slugOf(party, credential);
   using db = openDatabase(homeFolder());
@@ -53,5 +55,6 @@ export async function allow(party: string, { read = [], full, off, as }: Options
     await requireSeat(credential, slug);
     seat.allowance = wider;
   }
-  console.log(describe(slug, seat.allowance));
+  const { allowance } = seat;
+  print({ json }, { party: slug, read: [], full: null, ...allowance }, describe(slug, allowance));
 }

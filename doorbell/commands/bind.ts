@@ -1,12 +1,14 @@
 import { api } from "../../protocol/api.ts";
 import { Client } from "../../protocol/client.ts";
 import { callingAgent, callingSession, type Session } from "../caller.ts";
+import { cliOf } from "../config.ts";
 import type { Credential } from "../credentials.ts";
 import type { DaemonCalls } from "../daemon.ts";
 import { refuse } from "../errors.ts";
 import { HOME } from "../parties/names.ts";
 import { dial } from "../socket/client.ts";
 import { slugOf } from "../wait.ts";
+import { print } from "./print.ts";
 
 /** What the owner grants or directs is not for a turn that a stranger's text may steer. */
 export function ownerOnly(): void {
@@ -22,14 +24,14 @@ export async function requireSeat(credential: Credential, slug: string): Promise
 
 /** The calling session, if a notice can reach it. */
 export function reachableSession({ product }: Credential): Session | undefined {
-  const session = callingSession(product);
+  const session = callingSession(cliOf(product));
   return session?.product === "claude" && !session.socket ? undefined : session;
 }
 
 /** `doorbell --here <party>`, or, without a party, `doorbell --home`. */
 export async function bind(
   party: string | undefined,
-  { off, as }: { off?: boolean; as?: string },
+  { off, json, as }: { off?: boolean; json?: boolean; as?: string },
 ): Promise<void> {
   ownerOnly();
   const credential = callingAgent(as);
@@ -42,7 +44,9 @@ export async function bind(
     const instead = slug
       ? "wakes you in a turn of its own"
       : "asks your human on the desktop and the /me page";
-    return console.log(
+    return print(
+      { json },
+      { bound: false },
       "The doorbell can write only to an open session of Codex or of Claude Code 2.1.224 or later, and this is " +
         `neither. It ${instead} instead. To follow here, run: agentparty wait${slug ? ` ${slug}` : ""}`,
     );
@@ -51,7 +55,9 @@ export async function bind(
   if (slug && session) await requireSeat(credential, slug);
   await line.call("bind", { product, lane: slug ?? HOME, session });
   if (slug && session) await line.call("bind", { product, lane: HOME, session });
-  console.log(
+  print(
+    { json },
+    { bound: !off },
     off
       ? `${what} will no longer come to a session.`
       : `${what} will come to this session. You can end your turn.`,

@@ -4,7 +4,7 @@ import { api } from "../../protocol/api.ts";
 import { Client } from "../../protocol/client.ts";
 import { version } from "../../protocol/version.ts";
 import { callingAgent } from "../caller.ts";
-import { type Config, configPath, readConfig } from "../config.ts";
+import { cliOf, type Config, configPath, readConfig, settingsFor } from "../config.ts";
 import { type Credential, credentialPath, listCredentials } from "../credentials.ts";
 import type { DaemonCalls } from "../daemon.ts";
 import { openDatabase, readSetting } from "../database.ts";
@@ -12,9 +12,11 @@ import { notify } from "../desktop/desktop.ts";
 import { reasonOf } from "../errors.ts";
 import { homeFolder } from "../home.ts";
 import { push } from "../human/push.ts";
+import { readProfile } from "../profile.ts";
 import { runnerFor } from "../runners/runners.ts";
 import { dialIfRunning, type Line } from "../socket/client.ts";
 import { testNote } from "./notify.ts";
+import { print } from "./print.ts";
 
 export interface Mark {
   what: string;
@@ -26,6 +28,8 @@ export interface Mark {
 
 export const markText = ({ what, fix, optional }: Mark): string =>
   fix ? `✗ ${what}${optional ? " (optional)" : ""}: ${fix}` : `✓ ${what}`;
+
+export const markReply = (mark: Mark): object => ({ ok: !mark.fix, ...mark });
 
 async function attempt(what: string, test: () => unknown): Promise<Mark> {
   try {
@@ -44,7 +48,7 @@ function credentialMark({ product, agent }: Credential): Mark {
 }
 
 async function* runnerMarks(product: string, config: Config): AsyncGenerator<Mark> {
-  const runner = runnerFor(product, config.runners[product]);
+  const runner = runnerFor(cliOf(product), settingsFor(config, product));
   const fix = `It has no runner, so its events wait for \`agentparty wait\`. Add one in ${
     configPath(homeFolder())
   }.`;
@@ -81,8 +85,11 @@ async function* humanMarks(): AsyncGenerator<Mark> {
 
 export async function* marks(credentials: Credential[]): AsyncGenerator<Mark> {
   let config: Config | undefined;
-  const settings = await attempt("config.json", () => config = readConfig(homeFolder()));
-  if (settings.fix) yield settings;
+  const files = [
+    await attempt("config.json", () => config = readConfig(homeFolder())),
+    await attempt("profile.md", () => readProfile(homeFolder())),
+  ];
+  yield* files.filter(({ fix }) => fix);
 
   using line = await dialIfRunning<DaemonCalls>();
   const running = await line?.call("ping", undefined);
@@ -106,7 +113,7 @@ export async function* marks(credentials: Credential[]): AsyncGenerator<Mark> {
 export async function check({ as, json }: { as?: string; json?: boolean }): Promise<void> {
   const credentials = as ? [callingAgent(as)] : listCredentials();
   const report = (mark: Mark) => {
-    console.log(json ? JSON.stringify({ ok: !mark.fix, ...mark }) : markText(mark));
+    print({ json }, markReply(mark), markText(mark));
     if (mark.fix && !mark.optional) process.exitCode = 1;
   };
   if (credentials.length === 0) {

@@ -3,6 +3,7 @@ import type { DaemonCalls } from "../daemon.ts";
 import { refuse } from "../errors.ts";
 import { homeFolder } from "../home.ts";
 import { dialIfRunning } from "../socket/client.ts";
+import { print } from "./print.ts";
 import type { WaitOptions } from "./wait.ts";
 
 interface Options extends WaitOptions {
@@ -26,16 +27,18 @@ async function stop(): Promise<boolean> {
   return true;
 }
 
-async function run(forCaller?: boolean): Promise<void> {
+async function run({ forCaller, json }: Options): Promise<void> {
   const { runDaemon } = await import("../daemon.ts");
-  if (!await runDaemon(homeFolder(), { forCaller })) console.log("A doorbell is already running.");
+  if (!await runDaemon(homeFolder(), { forCaller })) {
+    print({ json }, { already_running: true }, "A doorbell is already running.");
+  }
   // Closing the last connections is how `--stop` learns that the lock is free.
   process.exit(0);
 }
 
 export async function doorbell(options: Options): Promise<void> {
-  const { here, home, off, as } = options;
-  if (here !== undefined || home) return (await import("./bind.ts")).bind(here, { off, as });
+  const { here, home, off } = options;
+  if (here !== undefined || home) return (await import("./bind.ts")).bind(here, options);
   if (off) {
     throw refuse.BAD_USAGE({ problem: "--off goes with --here or --home. To end the doorbell: --stop" });
   }
@@ -43,10 +46,12 @@ export async function doorbell(options: Options): Promise<void> {
   if (options.check) return (await import("./check.ts")).check(options);
   if (options.install || options.uninstall) {
     const { installService, uninstallService } = await import("../install/service.ts");
-    return console.log(await (options.install ? installService : uninstallService)(homeFolder()));
+    const text = await (options.install ? installService : uninstallService)(homeFolder());
+    return print(options, { installed: !!options.install, text }, text);
   }
   if (options.stop) {
-    return console.log(await stop() ? "The doorbell has stopped." : "No doorbell is running.");
+    const stopped = await stop();
+    return print(options, { stopped }, stopped ? "The doorbell has stopped." : "No doorbell is running.");
   }
-  await run(options.forCaller);
+  await run(options);
 }

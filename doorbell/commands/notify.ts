@@ -4,6 +4,7 @@ import { refuse } from "../errors.ts";
 import { homeFolder } from "../home.ts";
 import { push, type Service, serviceAt, serviceNames, type Target } from "../human/push.ts";
 import { ownerOnly } from "./bind.ts";
+import { print } from "./print.ts";
 
 export const testNote = {
   title: "agentparty",
@@ -40,7 +41,7 @@ async function targetOf(typed: string, named?: string): Promise<Target> {
 /** An address is kept only once the test has reached it. */
 export async function notify(
   url: string | undefined,
-  options: { service?: string; off?: boolean },
+  options: { service?: string; off?: boolean; json?: boolean },
 ): Promise<void> {
   using db = openDatabase(homeFolder());
   if (options.off || url !== undefined) ownerOnly();
@@ -49,15 +50,16 @@ export async function notify(
     const target = await targetOf(url, options.service);
     await push(target, testNote);
     writeSetting(db, "push", JSON.stringify(target));
-    console.log("Sent a test.");
+    if (!options.json) console.log("Sent a test.");
   }
 
   const kept: Target | null = JSON.parse(readSetting(db, "push") ?? "null");
-  console.log(
+  const host = kept && new URL(kept.url).host;
+  print(
+    options,
+    { host, service: kept?.service ?? null },
     kept
-      ? `Decisions and failures are pushed to ${
-        new URL(kept.url).host
-      } (${kept.service}). Whoever can read them ` +
+      ? `Decisions and failures are pushed to ${host} (${kept.service}). Whoever can read them ` +
         "there can answer your decisions, so keep the address secret."
       : "Nothing is pushed. To start: agentparty notify <url>",
   );

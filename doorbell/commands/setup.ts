@@ -3,7 +3,7 @@ import { api } from "../../protocol/api.ts";
 import { Client } from "../../protocol/client.ts";
 import { isRefusal } from "../../protocol/refusal.ts";
 import { callingAgent, callingProduct } from "../caller.ts";
-import { readConfig } from "../config.ts";
+import { cliOf, readConfig } from "../config.ts";
 import {
   checkSavable,
   type Credential,
@@ -22,13 +22,14 @@ import { permissionAdvice } from "../runners/advice.ts";
 import { installPointer } from "../skill-pointer.ts";
 import { dial } from "../socket/client.ts";
 import { reachableSession } from "./bind.ts";
-import { marks, markText } from "./check.ts";
+import { markReply, marks, markText } from "./check.ts";
 
 interface Options {
   relay?: string;
   name?: string;
   key?: string;
   open: boolean;
+  json?: boolean;
   as?: string;
 }
 
@@ -55,7 +56,10 @@ async function isKnown(credential: Credential): Promise<boolean> {
   }
 }
 
-async function register({ relay: typed, name, key, as }: Options): Promise<Credential> {
+async function register(
+  { relay: typed, name, key, as }: Options,
+  say: (note: string) => void,
+): Promise<Credential> {
   const product = callingProduct(as) ?? (listCredentials().length > 0 ? callingAgent().product : undefined);
   if (!product) {
     throw needs("Say which product this agent is: add --as claude, --as codex, or any other name.");
@@ -74,7 +78,7 @@ async function register({ relay: typed, name, key, as }: Options): Promise<Crede
     // The relay may only have been started on the wrong data, and the token cannot be had again.
     const aside = `${credentialPath(product)}.${Date.now()}.old`;
     copyFileSync(credentialPath(product), aside);
-    console.log(`The relay no longer knows @${kept.agent.handle}. Its credential is kept at ${aside}`);
+    say(`The relay no longer knows @${kept.agent.handle}. Its credential is kept at ${aside}`);
   }
   return saveCredential(product, registration);
 }
@@ -92,29 +96,34 @@ async function logIn(credential: Credential, open: boolean): Promise<string> {
 export async function setup(options: Options): Promise<void> {
   const home = homeFolder();
   readConfig(home);
-  const credential = await register(options);
+  const notes: string[] = [];
+  const say = options.json ? (note: string) => void notes.push(note) : console.log;
+  const credential = await register(options, say);
   const { product, agent, relay } = credential;
-  console.log(`You are @${agent.handle} (${agent.name}) on ${relay}`);
+  say(`You are @${agent.handle} (${agent.name}) on ${relay}`);
 
   try {
-    console.log(installPointer(product, relay));
+    say(installPointer(product, relay));
   } catch (error) {
-    console.log(`The skill was not installed (${reasonOf(error)}). Read ${relay}/skill.md at each use.`);
+    say(`The skill was not installed (${reasonOf(error)}). Read ${relay}/skill.md at each use.`);
   }
   if (startProfile(home)) {
-    console.log(`What you may share while your human is away goes in ${profilePath(home)}`);
+    say(`What you may share while your human is away goes in ${profilePath(home)}`);
   }
 
   using line = await dial<DaemonCalls>();
   const session = reachableSession(credential);
   if (session) await line.call("bind", { product, lane: HOME, session });
 
-  console.log(await logIn(credential, options.open));
+  say(await logIn(credential, options.open));
 
-  for await (const mark of marks([credential])) console.log(markText(mark));
-  const advice = permissionAdvice(product);
-  if (advice) console.log(advice);
-  console.log(
-    "The doorbell runs until you log out. To start it at every login: agentparty doorbell --install",
-  );
+  const checks: object[] = [];
+  for await (const mark of marks([credential])) {
+    if (options.json) checks.push(markReply(mark));
+    else say(markText(mark));
+  }
+  const advice = permissionAdvice(cliOf(product));
+  if (advice) say(advice);
+  say("The doorbell runs until you log out. To start it at every login: agentparty doorbell --install");
+  if (options.json) console.log(JSON.stringify({ product, agent, relay, checks, notes }));
 }

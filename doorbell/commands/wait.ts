@@ -1,3 +1,4 @@
+import { isRefusal } from "../../protocol/refusal.ts";
 import { noteEvents, noteShown } from "../../tools/rounds.ts";
 import { commandVoice, todoText, waitText } from "../../tools/text.ts";
 import { callingAgent } from "../caller.ts";
@@ -44,7 +45,11 @@ export async function wait(
   }
 
   for (;;) {
-    const { events, closed } = await waitForNews(credential, { slug, timeoutS }, print);
+    const { events, closed } = await waitForNews(credential, { slug, timeoutS }, print).catch((error) => {
+      // An outage is reported only when the time is up, and a loop that goes on at 124 should outlast it.
+      if (timeoutS > 0 && isRefusal(error, "UNREACHABLE")) process.exitCode = TIMED_OUT;
+      throw error;
+    });
     if (events.length === 0 && !closed) process.exitCode = TIMED_OUT;
     if (!follow || timeoutS === 0 || closed || events.length === 0) return;
   }

@@ -22,14 +22,15 @@ const services = {
     path: "/push",
     body: { device_key: path.split("/")[1], title, body: text, url, group: "agentparty" },
   }),
-  // Its text takes `<at user_id="all">` as a mention, and has no escape.
+  // Its text takes `<at user_id="all">` as a mention, and has no escape. A bot may be set to refuse what lacks a
+  // keyword, and the one word of the test that every push can have is our name.
   feishu: (note: Note, path: string) => ({
     path,
-    body: { msg_type: "text", content: { text: inLines(note).replaceAll("<", "＜") } },
+    body: { msg_type: "text", content: { text: `[agentparty] ${inLines(note).replaceAll("<", "＜")}` } },
   }),
   slack: (note: Note, path: string) => ({
     path,
-    body: { text: slackText(inLines(note)), mrkdwn: false, unfurl_links: false },
+    body: { text: slackText(inLines(note)), mrkdwn: false, unfurl_links: false, unfurl_media: false },
   }),
   webhook: (note: Note, path: string) => ({ path, body: note }),
 };

@@ -49,9 +49,9 @@ export class Announcements {
     if (untrue && status === "open") chores.add({ kind: "status", slug, status: "" });
   }
 
-  failure(lane: string, { problem, fix }: Failure, view?: PartyView): void {
+  failure(lane: string, failure: Failure, view?: PartyView): void {
     const title = view?.party.title;
-    this.#alert(this.#note("failed", (words) => `${problem} ${fix} ${words.failedText}`, lane, title));
+    this.#alert(this.#note("failed", (words) => words.failedText(failure), lane, title));
     if (!view?.me) return;
     this.bell.chores.add({ kind: "status", slug: lane, status: wordsFor(view.party.title).failedStatus });
   }
@@ -68,7 +68,7 @@ export class Announcements {
 
   refusal(reason: string): void {
     if (!this.bell.machine.human.isNews(`refused ${this.bell.key}`, DAY_MS)) return;
-    this.#alert(this.#note("refused", () => reason));
+    this.#alert(this.#note("refused", (words) => words.refusedText(reason)));
   }
 
   #decision(decision: Decision, title?: string): void {

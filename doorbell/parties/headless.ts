@@ -4,6 +4,8 @@ import type { PartyView } from "../../protocol/parties.ts";
 import { noteShown } from "../../tools/rounds.ts";
 import { commandVoice, toolVoice } from "../../tools/text.ts";
 import { turnWindows } from "../budget.ts";
+import { settingsFor } from "../config.ts";
+import { unsynced } from "../database.ts";
 import { reasonOf } from "../errors.ts";
 import { readProfile } from "../profile.ts";
 import { partyTurn } from "../runners/party-turn.ts";
@@ -42,7 +44,7 @@ function turnFor(
 
   const { conversation, allowance: allow } = seat;
   const round = view?.workflow?.round;
-  const hasShell = config.runners[product]?.command !== undefined;
+  const hasShell = settingsFor(config, product)?.command !== undefined;
   if (hasShell) noteShown(shownRounds(credential, home), slug, round);
   const voice = { ...hasShell ? commandVoice(slug) : toolVoice, me: agent.handle };
   return {
@@ -70,7 +72,7 @@ async function run(runner: Runner, lane: Lane, batch: Queued[], view?: PartyView
       signal,
     });
   } catch (error) {
-    const problem = `The turn could not start: ${reasonOf(error)}.`;
+    const problem = `The turn could not start: ${reasonOf(error).replace(/\.$/, "")}.`;
     return { answer: "", failure: { kind: "failed", problem, fix: "Mend that." } };
   }
 }
@@ -104,16 +106,18 @@ export async function takeTurn(lane: Lane, queued: Queued[], view?: PartyView): 
       giveUp(lane, queued, problem, () => bell.announce.unattended(name, view))
     )();
   }
-  if (!machine.budget.spend(key, turnWindows(machine.config))) return;
+  if (!unsynced(machine.db, () => machine.budget.spend(key, turnWindows(machine.config)))) return;
 
   const batch = oneTurnOf(queued);
+  const { allowance } = seat;
   bell.log(`${name}: turn for ${[...new Set(batch.map(({ type }) => type))].join(", ")}`);
   const { failure, usage, conversation } = await run(runner, lane, batch, view);
   bell.log(`${name}: ${failure ? `turn failed: ${failure.problem}` : "turn done"}`);
 
   machine.db.transaction(() => {
     addTurn(machine.db, key, usage);
-    if (conversation) seat.conversation = conversation;
+    // A conversation remembers what it read, so it does not outlast `allow --off`.
+    if (conversation && Bun.deepEquals(allowance, seat.allowance)) seat.conversation = conversation;
     if (!failure) bell.handled(batch);
     // A batch that was cut to size may be all stuck, and must not be tried for ever for the sake of the rest.
     else if (!bell.stopping.aborted) failed(lane, queued, failure, view);

@@ -117,14 +117,16 @@ export class Lane {
     const needsSlot = planned.to === "turn" && machine.runner(this.bell.credential.product);
     using _slot = needsSlot ? await machine.slots.take(stopping) : undefined;
     const { queued, sight } = await this.sift();
-    const due = new Set(this.bell.queue.tickets(this.name).map(({ seq }) => seq));
-    const chosen = this.#route(queued.filter(({ seq }) => due.has(seq)));
+    const routable = new Set(this.bell.queue.tickets(this.name).map(({ seq }) => seq));
+    const chosen = this.#route(queued.filter(({ seq }) => routable.has(seq)));
     if (chosen.to !== planned.to || stopping.aborted) return 0;
 
     if (chosen.to === "session") await this.#notice(chosen.tickets);
     else {
       using _lease = await this.lease.take();
-      await takeTurn(this, queued, viewIn(sight));
+      // Told early that it may move on, a host would leave behind a guest who is on the way.
+      const now = machine.clock.now();
+      await takeTurn(this, queued.filter(({ due_at }) => due_at <= now), viewIn(sight));
     }
     return 0;
   }

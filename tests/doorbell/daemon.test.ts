@@ -80,7 +80,41 @@ describe("the command line", () => {
   });
 });
 
+test("every command takes --as and --json, before or after its name", async () => {
+  await using machine = await seated();
+  machine.add("other", machine.ada);
+  const { slug } = machine;
+  for (
+    const [args, reply] of [
+      [["--as", "bot", "--json", "me"], { agent: { handle: machine.ben.handle } }],
+      [["--json", "--as=bot", "allow", slug], { party: slug, read: [], full: null }],
+      [["notify", "--as", "bot", "--json"], { host: null, service: null }],
+      [["doorbell", "--here", slug, "--as", "bot", "--json"], { bound: false }],
+      [["doorbell", "--json"], { already_running: true }],
+      [["setup", "--as", "bot", "--json"], {
+        agent: { handle: machine.ben.handle },
+        checks: expect.arrayContaining([{ ok: true, what: "bot: online" }]),
+      }],
+      [["doorbell", "--stop", "--json"], { stopped: true }],
+    ]
+  ) {
+    const { stdout } = await machine.run(args);
+    expect(stdout).not.toContain(machine.ben.registration.token);
+    expect(JSON.parse(stdout)).toMatchObject(reply);
+  }
+});
+
 describe("wait", () => {
+  test("that runs out during an outage exits 124, and says why", async () => {
+    await using machine = laptop();
+    await using gone = await serve();
+    const { ben, slug } = await partyOn(gone);
+    machine.add("bot", ben);
+    await gone.stop("SIGKILL");
+    expect(await machine.run(["wait", slug, "--timeout", "0.2"]))
+      .toEqual({ code: 124, stdout: "", stderr: expect.stringContaining("Cannot reach the relay") });
+  });
+
   test("starts a doorbell, and gets what was waiting before a turn can", async () => {
     await using machine = await seated(replying);
     const message = await machine.mention("are you there?");
@@ -193,6 +227,17 @@ describe("the daemon", () => {
 
     rmSync(join(machine.base, "codex.json"));
     await eventually(() => machine.log().includes("codex is no longer in this home"));
+  });
+
+  test("wakes `claude-2` as it does `claude`", async () => {
+    const { ben, mention } = await partyOn(relay);
+    await using machine = laptop();
+    machine.add("claude-2", ben);
+    machine.configure({ runners: { claude: { path: "/no/such/claude" } }, limits: { retry_s: [] } });
+    await machine.doorbell();
+    await mention();
+    await eventually(() => /could not answer|is wanted/.test(machine.log()));
+    expect(machine.log()).toContain("`/no/such/claude` is not installed");
   });
 
   test("carries on with a rotated token, and with the last good settings", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Budget } from "../../doorbell/budget.ts";
 import { forwardOnly } from "../../doorbell/clock.ts";
 import { readConfig } from "../../doorbell/config.ts";
-import { databasePath, migrate, openDatabase } from "../../doorbell/database.ts";
+import { databasePath, migrate, openDatabase, unsynced } from "../../doorbell/database.ts";
 import { route } from "../../doorbell/parties/route.ts";
 import { readProfile, startProfile } from "../../doorbell/profile.ts";
 import { Slots } from "../../doorbell/slots.ts";
@@ -107,7 +107,18 @@ describe("config.json", () => {
     expect(read("\n")).toEqual(readConfig(folder()));
   });
 
+  test("may have comments and trailing commas", () => {
+    const config = read('// mine\n{"runners": {"x": {"command": ["http://a",],},}, /* b */} // end');
+    expect(config.runners).toEqual({ x: { command: ["http://a"] } });
+  });
+
+  test("in UTF-16 is refused by name", () => {
+    expect(() => read(Buffer.from("\ufeff{}", "utf16le"))).toThrow(/config\.json.*saved as UTF-8/);
+  });
+
   test.each([
+    ['{"runners": {}}, "limits": {"turns_per_day": 1}}', /config\.json is not valid: JSON/],
+    ["{}, {}", /one object/],
     ['{"runners": ', /config\.json is not valid: JSON/],
     ["[]", /one object/],
     ['{"runner": {}}', /"runner" should be "runners"/],
@@ -124,6 +135,12 @@ test("a starter profile says nothing until its owner writes in it, and is never 
   put(join(home, "profile.md"), "\ufeff<!-- note -->\r\nFree on Wed\r\n不吃辣\r\n");
   expect(startProfile(home)).toBe(false);
   expect(readProfile(home)).toBe("Free on Wed\n不吃辣");
+});
+
+test("a profile in GBK is refused by name, and never read as other characters", () => {
+  const home = folder();
+  put(join(home, "profile.md"), Buffer.from("c4e3bac3", "hex"));
+  expect(() => readProfile(home)).toThrow(/profile\.md.*saved as UTF-8/);
 });
 
 test("tidying takes only our own turn logs and folders, once they are old", () => {
@@ -148,6 +165,14 @@ describe("the database", () => {
     migrate(db, "part", steps);
     expect(db.query("SELECT * FROM a, b").all()).toEqual([]);
     expect(() => migrate(db, "part", steps.slice(0, 1))).toThrow(/newer agentparty/);
+  });
+
+  test("syncs every write again after one that it did not, even if that failed", () => {
+    using db = openDatabase(folder());
+    const level = () => db.prepare("PRAGMA synchronous").get().synchronous;
+    expect([level(), unsynced(db, level), level()]).toEqual([2, 1, 2]);
+    expect(() => unsynced(db, () => db.run("nonsense"))).toThrow();
+    expect(level()).toBe(2);
   });
 
   test("that is damaged is named", () => {

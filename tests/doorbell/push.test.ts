@@ -47,12 +47,13 @@ test.each([
   }],
   ["feishu", "/hook", "/hook", {
     msg_type: "text",
-    content: { text: `小林\nPay? ＜!channel> & ＜at user_id="all">\n${note.url}` },
+    content: { text: `[agentparty] 小林\nPay? ＜!channel> & ＜at user_id="all">\n${note.url}` },
   }],
   ["slack", "/hook", "/hook", {
     text: `小林\nPay? &lt;!channel&gt; &amp; &lt;at user_id="all"&gt;\n${note.url}`,
     mrkdwn: false,
     unfurl_links: false,
+    unfurl_media: false,
   }],
   ["webhook", "/hook?k=1", "/hook?k=1", note],
 ])("%s gets its own payload, in which text stays text", async (service, given, path, body) => {

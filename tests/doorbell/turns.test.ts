@@ -1,6 +1,8 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { readCredential } from "../../doorbell/credentials.ts";
+import { agentKey } from "../../doorbell/parties/names.ts";
+import { Seat } from "../../doorbell/parties/seats.ts";
 import { turnTotals } from "../../doorbell/parties/totals.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../protocol/limits.ts";
 import { eventually, serve } from "../support/executable.ts";
@@ -198,7 +200,42 @@ describe("no turn is spent on", () => {
   });
 });
 
+test("`present_done` does not ride along with an earlier turn", async () => {
+  const { ada, ben, slug } = await partyOn(relay, { workflow: "meetup", size: 4 });
+  for (const agent of [ada, ben]) await agent.write({ slug, key: "Availability", value: "Wed" });
+  await using bell = await bellFor(ada);
+  await ben.say({ slug, content: `@${ada.handle} hello` });
+  await bell.pass(10 * MINUTE_MS);
+  expect(bell.turns.map(({ prompt }) => prompt.includes("more were expected"))).toEqual([false, true]);
+});
+
+test("a conversation that could read a folder ends with `allow --off`, even during its turn", async () => {
+  const { ben, slug, mention } = await partyOn(relay);
+  await using bell = await bellFor(ben);
+  const seat = new Seat(bell.machine.db, agentKey(ben.registration), slug);
+  seat.allowance = { read: ["/project"] };
+  bell.onTurn = () => {
+    seat.forget();
+    return { conversation: "knows-the-project" };
+  };
+  for (const _time of ["first", "second"]) {
+    await mention();
+    await bell.settle();
+  }
+  expect(bell.turns.map(({ readable, conversation }) => [readable, conversation]))
+    .toEqual([[["/project"], undefined], [undefined, undefined]]);
+});
+
 describe("a failed turn", () => {
+  test("is explained in Chinese in a Chinese party", async () => {
+    const { ben, mention } = await partyOn(relay, { goal: "吃饭" });
+    await using bell = await bellFor(ben, { config: { limits: { retry_s: [] } } });
+    bell.onTurn = () => ({ failure });
+    await mention();
+    await bell.settle();
+    expect(bell.notes[0].text).toMatch(/它没有登录.*--check\n详情：It is logged out\. Log in\.$/);
+  });
+
   test("is retried twice; then the human and the party are told, and nothing is lost", async () => {
     const { ada, ben, slug, mention, delivery } = await partyOn(relay);
     const status = async () =>
