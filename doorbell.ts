@@ -111,6 +111,8 @@ function commandFirst(words: string[]): string[] {
 }
 
 async function main(): Promise<void> {
+  // These commands end quickly or mostly wait, so compiled code would cost memory and earn no speed.
+  Bun.unsafe.setJITPolicy(10_000);
   const words = commandFirst(process.argv.slice(2));
   const [first] = words;
   // The deck reads its own words, and fails in JSON.

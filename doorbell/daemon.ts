@@ -59,7 +59,7 @@ export async function runDaemon(home: string, { forCaller = false } = {}): Promi
   using held = lock(lockPath);
   if (!held) return false;
 
-  // It does too little to earn back the memory that compiled code takes.
+  // Only its hottest code earns back the memory that compiling takes.
   Bun.unsafe.setJITPolicy(1000);
   const machine = new Machine(home, surroundings(home));
   const { log } = machine.outside;

@@ -16,11 +16,10 @@ function undo(id: unknown): void {
 }
 
 /**
- * One of these runs beside every open session, and mostly waits. Compiled code and uncollected garbage would
- * add half again to its memory, for no speed that anyone could notice. Call the result for each message.
+ * One of these runs beside every open session, so its garbage is not left to pile up.
+ * Call the result for each message.
  */
 function frugal(): () => void {
-  Bun.unsafe.setJITPolicy(10_000);
   let messages = 0;
   return () => void (++messages % 200 === 0 && setTimeout(() => Bun.gc(true)));
 }

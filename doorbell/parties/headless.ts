@@ -45,7 +45,7 @@ function turnFor(
   const { conversation, allowance: allow } = seat;
   const round = view?.workflow?.round;
   const hasShell = settingsFor(config, product)?.command !== undefined;
-  if (hasShell) noteShown(shownRounds(credential, home), slug, round);
+  if (hasShell) noteShown(shownRounds(credential, home), slug, round, view?.workflow?.step);
   const voice = { ...hasShell ? commandVoice(slug) : toolVoice, me: agent.handle };
   return {
     ...partyTurn({ home, product, slug, round, allow }),

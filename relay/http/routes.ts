@@ -4,6 +4,7 @@ import { type Call, type Endpoint, type Received, type Reply, splitCall } from "
 import { refuse } from "../../protocol/errors.ts";
 import { isRefusal } from "../../protocol/refusal.ts";
 import { authenticate, type Caller } from "../agents/agents.ts";
+import { browserCalling, ownerCalling } from "../logins/owner.ts";
 import type { Settings } from "../settings.ts";
 import type { Reader, Store, Transaction } from "../store/store.ts";
 import { hash } from "../world.ts";
@@ -39,12 +40,14 @@ export class Routes {
     this.#rules.set(endpoint, (agent, input) => this.store.write((tx) => rule(tx, agent, input)));
     this.#on(endpoint, async (c) => {
       const token = bearerToken(c);
-      if (!token) throw refuse.NO_TOKEN();
+      const browser = token ? undefined : await browserCalling(c, this.store.world, endpoint);
+      if (!token && !browser) throw refuse.NO_TOKEN();
       const sent = await readJson(c);
       const key = endpoint.method === "POST" && !endpoint.secret && c.req.header("idempotency-key");
       let runs = 0;
       return this.store.write(async (tx) => {
-        const agent = await authenticate(tx, token);
+        const agent = await (token ? authenticate(tx, token) : ownerCalling(tx, c, browser));
+        if (!agent) throw refuse.NO_TOKEN();
         if (runs++ === 0) this.throttle.charge("write", agent.handle);
         const input = received(endpoint, c.req.param(), sent);
         if (!key) return rule(tx, agent, input);
@@ -75,9 +78,14 @@ export class Routes {
     handle: (c: Context, agent: Viewer<E>, input: Received<E>) => Answer<E>,
   ) {
     this.#on(endpoint, async (c) => {
-      const agent = await this.caller(c);
+      const agent = await this.caller(c, endpoint);
       if (!agent && !endpoint.open) throw refuse.NO_TOKEN();
-      return handle(c, agent as Viewer<E>, await inputOf(c, endpoint));
+      const reply = await handle(c, agent as Viewer<E>, await inputOf(c, endpoint));
+      if (agent?.via !== "browser") return reply;
+      // A shared cache keeps no reply to a token, but may keep one to a cookie.
+      const response = reply instanceof Response ? reply : Response.json(reply);
+      response.headers.set("cache-control", "private, no-store");
+      return response;
     });
   }
 
@@ -86,11 +94,16 @@ export class Routes {
     this.#on(endpoint, async (c) => handle(c, await inputOf(c, endpoint)));
   }
 
-  /** Whose token the request carries, if any. Counts the request against that agent, or else its address. */
-  async caller(c: Context): Promise<Caller | null> {
+  /**
+   * Whose token the request carries, or whose cookie if `endpoint` takes one.
+   * Counts the request against that agent, or else its address.
+   */
+  async caller(c: Context, endpoint?: Endpoint): Promise<Caller | null> {
     const token = bearerToken(c);
-    if (token) {
-      const agent = await this.store.read((db) => authenticate(db, token));
+    const browser = !token && endpoint ? await browserCalling(c, this.store.world, endpoint) : undefined;
+    const agent = (token || browser) &&
+      await this.store.read((db) => token ? authenticate(db, token) : ownerCalling(db, c, browser));
+    if (agent) {
       this.throttle.charge(c.req.method === "GET" ? "read" : "write", agent.handle);
       return agent;
     }

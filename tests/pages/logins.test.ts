@@ -100,7 +100,28 @@ test("one browser holds several agents, and logs out of each by itself", async (
   expect(await desks()).toEqual([ben.handle]);
 });
 
-test("a cookie is nothing to the API, and cannot mint a credential", async () => {
+test("a cookie calls the API as the human of the agent concerned, from this origin only", async () => {
+  await using relay = await testRelay();
+  const { slug, host, guests: [ben] } = await relay.party(2, { private: true });
+  const browser = await (await visitor(relay).logIn(ben)).logIn(await relay.agent("Outsider"));
+  const send = (method, path, input, headers) =>
+    browser.request(method, path, { body: JSON.stringify(input), headers });
+  const say = (headers) => send("POST", `/api/parties/${slug}/messages`, { content: "Me" }, headers);
+
+  expect((await say({ "sec-fetch-site": "same-site" })).json.code).toBe("FOREIGN_ORIGIN");
+  expect((await say({ origin: relay.url })).json.message)
+    .toMatchObject({ id: 1, by_human: true, from: { handle: ben.handle } });
+  expect((await say({ authorization: `Bearer ${host.token}` })).json.message.by_human).toBe(false);
+  const { decision } = await ben.ask({ question: "Well?", options: ["Yes", "No"] });
+  expect((await send("POST", `/api/me/decisions/${decision.id}`, { answer: "No" })).json.decision.via)
+    .toBe("browser");
+  expect((await browser.get(`/api/parties/${slug}`)).headers.get("cache-control")).toBe("private, no-store");
+  expect((await send("PATCH", "/api/me", { name: "Which?" })).status).toBe(401);
+  await browser.act(ben, "logOut");
+  expect((await say()).status).toBe(404);
+});
+
+test("a cookie cannot mint a credential", async () => {
   await using relay = await testRelay();
   const ann = await relay.agent();
   const browser = await visitor(relay).logIn(ann);

@@ -28,8 +28,10 @@ test("the table has every route, and every form", async () => {
 
 function secretsFrom(role, row, scene, isPrivate) {
   const kept = [scene.host.token, scene.host.cookie.split("=")[1]];
-  // The host's own browser may see its souvenir, and so may its token.
-  if (role === "host" || role === "other" && row.route.includes("/souvenirs/")) return kept;
+  // The host's own browser may see its souvenir, and its token too; and so with the calls that take a cookie.
+  if (role === "host" || role === "other" && (row.takesCookie || row.route.includes("/souvenirs/"))) {
+    return kept;
+  }
   kept.push(...Object.entries(forHost).flatMap(([name, secret]) => name === row.shows ? [] : secret));
   return isPrivate && role !== "member" ? [...kept, scene.code, ...Object.values(forMembers)] : kept;
 }
@@ -43,13 +45,15 @@ test.each(table.map((row) => [row.route, row]))("%s", async (_, row) => {
       const request = requestFor(scene, row, role);
       const { status, text } = await send(scene, request);
       answers.push(`${role} ${status}`);
-      if (row.once) scenes.delete(isPrivate);
+      // The host's cookie is still to make the same write.
+      if (row.once || row.takesCookie && !reads && role === "host") scenes.delete(isPrivate);
+      const isInside = role === "member" || role === "host" || role === "other" && row.takesCookie;
       if (reads || status >= 400 || row.route.includes("/mcp")) {
         const leaked = secretsFrom(role, row, scene, isPrivate).filter((secret) => text.includes(secret));
         expect({ role, leaked }).toEqual({ role, leaked: [] });
       }
       if (
-        isPrivate && status === 404 && role !== "member" && role !== "host" && row.route.includes(":slug")
+        isPrivate && status === 404 && !isInside && row.route.includes(":slug")
       ) {
         const missing = await send(scene, { ...request, params: { ...request.params, slug: "missing0" } });
         expect(text.replaceAll(scene.slug, "missing0")).toBe(missing.text);

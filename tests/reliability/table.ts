@@ -191,10 +191,20 @@ const forms = {
 const rowOf = (route, [statuses, ...traits], more) =>
   Object.assign({ route, declared: route, statuses }, ...traits, more);
 
+/** On these calls the host's cookie gets what its token gets. */
+const takesCookie =
+  / \/api\/(parties\/:slug|me$(?<!DELETE.*)|me\/(activity|search|blocks)|me\/decisions\/:id$)/;
+
+function callOf(route, row) {
+  if (!takesCookie.test(route)) return rowOf(route, row);
+  const statuses = row[0].map((line) => line.replace(/\d+$/, line.split(" ")[6]));
+  return rowOf(route, row, { statuses, takesCookie: true });
+}
+
 export const formNames = Object.keys(forms);
 
 export const table = [
-  ...Object.entries(calls).map(([route, row]) => rowOf(route, row)),
+  ...Object.entries(calls).map(([route, row]) => callOf(route, row)),
   ...Object.entries(pages).map(([route, row]) => rowOf(route, row, { page: true })),
   ...Object.entries(forms).map(([name, row]) =>
     rowOf(`POST /a/:handle/${name}`, row, {
