@@ -40,7 +40,7 @@ export async function readJson(c: Context): Promise<unknown> {
 /** Hono keeps an escape that is not UTF-8 as it is, and a name or a query in GBK would pass for percent signs. */
 export function checkUrlEncoding({ req: { url } }: Context): void {
   try {
-    decodeURIComponent(url.replace(/%(?![0-9a-f]{2})/gi, ""));
+    if (url.includes("%")) decodeURIComponent(url.replace(/%(?![0-9a-f]{2})/gi, ""));
   } catch {
     throw refuse.BAD_REQUEST({
       problem: "The address is not percent-encoded UTF-8; it may be GBK. Encode it as UTF-8.",

@@ -46,3 +46,17 @@ test("posts that arrive together get ids without gaps, in the party and in each 
     count.map((id) => [id, id]),
   );
 });
+
+test("writes that are not awaited keep their order, and a later statement sees them all", async () => {
+  await using relay = await testRelay();
+  const seen = await relay.store.write((tx) => {
+    tx.send("insert into facts (name, value) values (?, ?)", "a", "first");
+    tx.send("insert into feeds (agent) values (?)", "someone");
+    tx.send("update facts set value = ? where name = ?", "test", "a");
+    tx.send("update feeds set last_id = ? where agent = ?", 7, "someone");
+    tx.send("insert into facts (name, value) select agent, 'test' from feeds where last_id = 7");
+    tx.send("update feeds set acked = last_id");
+    return tx.get("select acked from feeds");
+  });
+  expect([seen, await notes(relay)]).toEqual([{ acked: 7 }, ["a", "someone"]]);
+});

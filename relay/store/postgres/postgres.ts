@@ -109,6 +109,7 @@ export class PostgresStore implements Store {
     let ended: Promise<unknown>;
     try {
       const result = await job.work(tx);
+      tx.flush();
       ended = execute(connection, "commit").then(() => {
         if (tx.failure) throw tx.failure;
         this.#ring(tx);
