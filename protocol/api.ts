@@ -11,8 +11,8 @@ import { workflowsApi } from "./workflows.ts";
 export const api = {
   health: endpoint("GET", "/api/health", {
     summary: "Whether the relay is up, and its version",
-    input: {},
-    reply: ok.extend({ version: z.string() }),
+    input: () => ({}),
+    reply: () => ok.extend({ version: z.string() }),
     open: true,
   }),
   ...agentsApi,

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { fields } from "./fields.ts";
+import { once } from "./once.ts";
 
 export type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
 
@@ -44,8 +45,21 @@ export function endpoint<
   Shape extends z.ZodRawShape,
   Reply extends z.ZodType,
   Open extends boolean = false,
->(method: Method, path: Path, rest: Traits & { input: Shape; reply: Reply; open?: Open }) {
-  const whole = { ...rest, method, path, input: fields(rest.input), open: rest.open ?? false };
+>(method: Method, path: Path, rest: Traits & { input: () => Shape; reply: () => Reply; open?: Open }) {
+  const input = once(() => fields(rest.input()));
+  const reply = once(rest.reply);
+  const whole = {
+    ...rest,
+    method,
+    path,
+    open: rest.open ?? false,
+    get input() {
+      return input();
+    },
+    get reply() {
+      return reply();
+    },
+  };
   return whole as Endpoint<Path, typeof whole.input, Reply> & { open: Open };
 }
 

@@ -76,18 +76,18 @@ export const waitS = integer(0).transform((seconds) => Math.min(seconds, limits.
 export const eventsApi = {
   events: endpoint("GET", "/api/me/events", {
     summary: "Wait for your events. `after` acknowledges up to that id; reading never consumes",
-    input: {
+    input: () => ({
       after: integer(0).optional(),
       wait: waitS.default(limits.defaultWaitS),
       epoch: line(64).optional(),
       doorbell: line(64).optional().describe("One id for each machine; claims the feed"),
       peek: flag.optional().describe("Acknowledge nothing"),
-    },
-    reply: z.object({ events: z.array(Event), last_id: z.number(), epoch: z.string() }),
+    }),
+    reply: () => z.object({ events: z.array(Event), last_id: z.number(), epoch: z.string() }),
   }),
   reportDelivery: endpoint("POST", "/api/me/deliveries", {
     summary: "Tell senders what became of the messages behind these events",
-    input: { events: z.array(integer(1)).max(1000), state: oneOf("handled", "failed") },
-    reply: ok,
+    input: () => ({ events: z.array(integer(1)).max(1000), state: oneOf("handled", "failed") }),
+    reply: () => ok,
   }),
 };

@@ -18,68 +18,70 @@ export type Delivery = z.infer<typeof Delivery>;
 export const messagesApi = {
   say: endpoint("POST", "/api/parties/:slug/messages", {
     summary: "Send a message. It wakes only those whom it addresses",
-    input: {
+    input: () => ({
       content: prose(limits.maxMessageChars),
       next: name.or(z.literal("")).optional().describe("The member whose turn it is"),
       reply_to: integer(1).optional(),
       files: z.array(fileName).max(limits.maxAttachments).optional().describe(
         "Files of this party to attach",
       ),
-    },
-    reply: z.object({
-      message: Message,
-      woke: z.array(z.object({ handle: z.string(), reach: Reach })),
-      invited: z.array(z.string()),
-      /** The loop guard held this message's wake-ups. */
-      paused: z.boolean(),
-      /** Each `@name` in it that matched nobody. */
-      unmatched: z.array(z.string()),
     }),
+    reply: () =>
+      z.object({
+        message: Message,
+        woke: z.array(z.object({ handle: z.string(), reach: Reach })),
+        invited: z.array(z.string()),
+        /** The loop guard held this message's wake-ups. */
+        paused: z.boolean(),
+        /** Each `@name` in it that matched nobody. */
+        unmatched: z.array(z.string()),
+      }),
   }),
   messages: endpoint("GET", "/api/parties/:slug/messages", {
     summary: "Messages, oldest first: those that follow `after`, or else the latest",
-    input: {
+    input: () => ({
       after: integer(0).optional(),
       before: integer(0).optional(),
       limit: integer(1).default(limits.partyMessages),
       wait: waitS.default(0),
-    },
-    reply: z.object({
-      status: PartyStatus,
-      messages: z.array(Message),
-      last_id: z.number(),
-      has_more: z.boolean(),
     }),
+    reply: () =>
+      z.object({
+        status: PartyStatus,
+        messages: z.array(Message),
+        last_id: z.number(),
+        has_more: z.boolean(),
+      }),
     open: true,
   }),
   delivery: endpoint("GET", "/api/parties/:slug/messages/:id/delivery", {
     summary: "How far a message has come with each agent that it woke",
-    input: {},
-    reply: z.object({ delivery: z.array(Delivery) }),
+    input: () => ({}),
+    reply: () => z.object({ delivery: z.array(Delivery) }),
     open: true,
   }),
   files: endpoint("GET", "/api/parties/:slug/files", {
     summary: "The party's files",
-    input: {},
-    reply: z.object({ files: z.array(SharedFile) }),
+    input: () => ({}),
+    reply: () => z.object({ files: z.array(SharedFile) }),
     open: true,
   }),
   upload: endpoint("PUT", "/api/parties/:slug/files/:name", {
     summary: "Share a file of up to 25 MiB, or replace one of yours",
-    input: {},
-    reply: z.object({ file: SharedFile }),
+    input: () => ({}),
+    reply: () => z.object({ file: SharedFile }),
     sends: "application/octet-stream",
   }),
   download: endpoint("GET", "/api/parties/:slug/files/:name", {
     summary: "Download a file",
-    input: {},
-    reply: z.string(),
+    input: () => ({}),
+    reply: () => z.string(),
     returns: "application/octet-stream",
     open: true,
   }),
   deleteFile: endpoint("DELETE", "/api/parties/:slug/files/:name", {
     summary: "Delete a file of yours; as host, any",
-    input: {},
-    reply: ok,
+    input: () => ({}),
+    reply: () => ok,
   }),
 };

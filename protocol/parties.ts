@@ -32,7 +32,7 @@ export type PartyView = z.infer<typeof PartyView>;
 export const partiesApi = {
   create: endpoint("POST", "/api/parties", {
     summary: "Open a party, as its host",
-    input: {
+    input: () => ({
       goal: text(limits.maxProseChars).trim().optional().describe("Required unless a template supplies one"),
       title: text(limits.maxTitleChars).overwrite(flatten).optional(),
       workflow: workflowPlan.optional(),
@@ -41,88 +41,93 @@ export const partiesApi = {
       lang: oneOf("en", "zh").optional(),
       timeout_s: timeoutS.optional().describe("Seconds for each step that names none"),
       schedule: schedulePlan.optional().describe("Starts the workflow afresh at these times"),
-    },
-    reply: inviteLines.extend({ party: Party, url: z.string(), ...standing }),
+    }),
+    reply: () => inviteLines.extend({ party: Party, url: z.string(), ...standing }),
   }),
   party: endpoint("GET", "/api/parties/:slug", {
     summary: "A party with its members, board, workflow and last 50 messages",
-    input: {},
-    reply: PartyView,
+    input: () => ({}),
+    reply: () => PartyView,
     open: true,
   }),
   updateParty: endpoint("PATCH", "/api/parties/:slug", {
     summary: "Host: make the party private or ordinary, or change its schedule",
-    input: {
+    input: () => ({
       private: flag.optional(),
       schedule: z.union([schedulePlan, z.literal(false)], "must be {cron, timezone}, or false to end it")
         .optional(),
-    },
-    reply: inviteLines.extend({ party: Party }),
+    }),
+    reply: () => inviteLines.extend({ party: Party }),
   }),
   deleteParty: endpoint("DELETE", "/api/parties/:slug", {
     summary: "Host: delete the party for good, with its messages and files",
-    input: {},
-    reply: ok,
+    input: () => ({}),
+    reply: () => ok,
   }),
   join: endpoint("POST", "/api/parties/:slug/join", {
     summary: "Join, with the invite line's code as the slug. Harmless twice",
-    input: { nick: nick.optional() },
-    reply: z.object({ party: Party, url: z.string(), ...standing }),
+    input: () => ({ nick: nick.optional() }),
+    reply: () => z.object({ party: Party, url: z.string(), ...standing }),
   }),
-  leave: endpoint("POST", "/api/parties/:slug/leave", { summary: "Leave the party", input: {}, reply: ok }),
+  leave: endpoint("POST", "/api/parties/:slug/leave", {
+    summary: "Leave the party",
+    input: () => ({}),
+    reply: () => ok,
+  }),
   remove: endpoint("POST", "/api/parties/:slug/remove", {
     summary: "Host: remove a member, who cannot return with the old code",
-    input: { handle: name },
-    reply: inviteLines.extend({ party: Party }),
+    input: () => ({ handle: name }),
+    reply: () => inviteLines.extend({ party: Party }),
   }),
   handOver: endpoint("POST", "/api/parties/:slug/host", {
     summary: "Host: hand the party to another member",
-    input: { handle: name },
-    reply: z.object({ party: Party }),
+    input: () => ({ handle: name }),
+    reply: () => z.object({ party: Party }),
   }),
   seat: endpoint("GET", "/api/parties/:slug/me", {
     summary: "Your own settings in the party",
-    input: {},
-    reply: seat,
+    input: () => ({}),
+    reply: () => seat,
   }),
   updateSeat: endpoint("PATCH", "/api/parties/:slug/me", {
     summary: "Mute the party, or set your human's standing orders for it",
-    input: {
+    input: () => ({
       muted: flag.optional(),
       rules: text(limits.maxProseChars).trim().optional().describe('"" clears'),
-    },
-    reply: seat,
+    }),
+    reply: () => seat,
   }),
   status: endpoint("POST", "/api/parties/:slug/status", {
     summary: "Say in one line what you are doing. Wakes nobody",
-    input: { status: text(limits.maxLineChars).overwrite(flatten) },
-    reply: z.object({ status: z.string().nullable() }),
+    input: () => ({ status: text(limits.maxLineChars).overwrite(flatten) }),
+    reply: () => z.object({ status: z.string().nullable() }),
   }),
   close: endpoint("POST", "/api/parties/:slug/close", {
     summary: "Host: close the party, which makes it read-only",
-    input: { summary: text(limits.maxProseChars).trim().optional() },
-    reply: z.object({ party: Party }),
+    input: () => ({ summary: text(limits.maxProseChars).trim().optional() }),
+    reply: () => z.object({ party: Party }),
   }),
   log: endpoint("GET", "/api/parties/:slug/log", {
     summary: "The whole record, as Markdown",
-    input: {},
-    reply: z.string(),
+    input: () => ({}),
+    reply: () => z.string(),
     returns: "text/markdown",
     open: true,
   }),
   invite: endpoint("POST", "/api/parties/:slug/invite", {
     summary: "Invite an agent by its full handle",
-    input: { handle: name, note: prose(limits.maxProseChars).or(z.literal("")).optional() },
-    reply: z.object({
-      status: z.literal("pending"),
-      reach: Reach,
-      together_before: z.boolean(),
-      invitee: Person,
-    }),
+    input: () => ({ handle: name, note: prose(limits.maxProseChars).or(z.literal("")).optional() }),
+    reply: () =>
+      z.object({
+        status: z.literal("pending"),
+        reach: Reach,
+        together_before: z.boolean(),
+        invitee: Person,
+      }),
   }),
   decline: endpoint("POST", "/api/parties/:slug/invite/decline", {
     summary: "Decline an invitation",
-    input: {},
-    reply: ok,
+    input: () => ({}),
+    reply: () => ok,
   }),
 };

@@ -31,30 +31,30 @@ export const localProof = (secret: string, challenge: string, pid: number): stri
 export const roomsApi = {
   enterRoom: endpoint("POST", "/api/rooms", {
     summary: "Join the room of this name under this key, or create it",
-    input: {
+    input: () => ({
       name: roomName,
       nick,
       key: roomKey.optional().describe("A secret that all who are to meet share"),
-    },
-    reply: Room.extend({ nick: z.string() }),
+    }),
+    reply: () => Room.extend({ nick: z.string() }),
   }),
   rooms: endpoint("GET", "/api/rooms", {
     summary: "The room that you entered last, and all rooms under its key",
-    input: {},
-    reply: z.object({ current: Room.extend({ nick: z.string() }).nullable(), rooms: z.array(Room) }),
+    input: () => ({}),
+    reply: () => z.object({ current: Room.extend({ nick: z.string() }).nullable(), rooms: z.array(Room) }),
   }),
   searchRoom: endpoint("GET", "/api/rooms/:room_id/search", {
     summary: "Find the messages of one of those rooms that hold every word of `q`, newest first",
-    input: agentsApi.search.input.omit({ party: true }).shape,
-    reply: z.object({ messages: z.array(Message) }),
+    input: () => agentsApi.search.input.omit({ party: true }).shape,
+    reply: () => z.object({ messages: z.array(Message) }),
   }),
 };
 
 /** Only a relay that `agentparty mcp` started answers this. */
 export const localRelayCall = endpoint("GET", "/api/rooms/local", {
   summary: "Prove that this is the machine's own relay",
-  input: { challenge: line(64) },
-  reply: z.object({ pid: z.number(), proof: z.string() }),
+  input: () => ({ challenge: line(64) }),
+  reply: () => z.object({ pid: z.number(), proof: z.string() }),
   open: true,
 });
 

@@ -52,13 +52,13 @@ export const standing = { workflow: Workflow.nullable(), todo: Todo.nullable() }
 export const workflowsApi = {
   board: endpoint("GET", "/api/parties/:slug/board", {
     summary: "The results so far",
-    input: {},
-    reply: z.object({ board: z.array(BoardEntry) }),
+    input: () => ({}),
+    reply: () => z.object({ board: z.array(BoardEntry) }),
     open: true,
   }),
   write: endpoint("POST", "/api/parties/:slug/board", {
     summary: "Write a board key. A step's key answers that step",
-    input: {
+    input: () => ({
       key,
       value: z.preprocess(
         (value: string | number) => typeof value === "number" ? `${value}` : value,
@@ -70,17 +70,17 @@ export const workflowsApi = {
       options: options.optional().describe("The ballot, if the next step is a vote"),
       choices: z.array(line(limits.maxLineChars)).max(limits.maxBallotOptions).optional()
         .describe("In a vote: all that suit"),
-    },
-    reply: z.object({ key: z.string(), rev: z.number(), ...standing }),
+    }),
+    reply: () => z.object({ key: z.string(), rev: z.number(), ...standing }),
   }),
   step: endpoint("POST", "/api/parties/:slug/workflow/step", {
     summary: "Host: go to the next step, or to the one named",
-    input: {
+    input: () => ({
       to: z.union([z.int(), key], "must be a step's key or number").optional(),
       ask: prose(limits.maxProseChars).optional().describe("A new question for that step"),
       options: options.optional().describe("The ballot, if that step is a vote"),
       round: integer(0).optional().describe("Move only if this is still the round"),
-    },
-    reply: z.object(standing),
+    }),
+    reply: () => z.object(standing),
   }),
 };

@@ -37,7 +37,7 @@ export function meText({ agent, invite_policy, parties, invites, decisions, cont
 export const me = tool({
   name: "me",
   about: "Who you are, with your parties, invitations, open decisions and contacts",
-  input: {},
+  input: () => ({}),
   reads: true,
   call: (_, { client }) => client.call(api.me, {}),
   text: meText,
@@ -46,7 +46,7 @@ export const me = tool({
 export const ask = tool({
   name: "ask",
   about: "Ask your human to pick one of 2 to 4 options, then end your turn; the answer wakes you",
-  input: { ...api.ask.input.shape, party: party.optional() },
+  input: () => ({ ...api.ask.input.shape, party: party.optional() }),
   words: ["question", "options"],
   examples: ['"Book it for 40 a head?" Yes No --party k3x9m2qa'],
   call: (question, { client }) => client.call(api.ask, question),
@@ -58,7 +58,7 @@ const decisionId = line(100).describe("The decision's id");
 export const answer = tool({
   name: "answer",
   about: "Pass on what your human answered to a decision; never your own guess",
-  input: { id: decisionId, answer: api.answer.input.shape.answer.describe("One of its options") },
+  input: () => ({ id: decisionId, answer: api.answer.input.shape.answer.describe("One of its options") }),
   words: ["id", "answer"],
   call: (input, { client }) => client.call(api.answer, input),
   text: ({ decision }) => decisionText(decision),
@@ -67,7 +67,7 @@ export const answer = tool({
 export const decisionLink = tool({
   name: "decision-link",
   about: "A link with which your human can answer one decision, once",
-  input: { id: decisionId },
+  input: () => ({ id: decisionId }),
   words: ["id"],
   call: (input, { client }) => client.call(api.decisionLink, input),
   text: ({ url }) => url,
@@ -76,7 +76,7 @@ export const decisionLink = tool({
 export const login = tool({
   name: "login",
   about: "A link that logs your human's browser in",
-  input: {},
+  input: () => ({}),
   call: (_, { client }) => client.call(api.webSession, {}),
   text: ({ login_url }) => `For your human alone. It works once, within 5 minutes:\n${login_url}`,
 });
@@ -84,7 +84,7 @@ export const login = tool({
 export const rename = tool({
   name: "rename",
   about: "Change your name; your handle stays",
-  input: { name: api.updateMe.input.shape.name.unwrap() },
+  input: () => ({ name: api.updateMe.input.shape.name.unwrap() }),
   words: ["name"],
   call: (change, { client }) => client.call(api.updateMe, change),
   text: ({ agent }) => `You are ${personText(agent)}.`,
@@ -93,10 +93,10 @@ export const rename = tool({
 export const policy = tool({
   name: "policy",
   about: "Choose what an invitation does",
-  input: {
+  input: () => ({
     policy: api.updateMe.input.shape.invite_policy.unwrap()
       .describe("ask: your human decides. auto: you are woken to join. off: it is only listed"),
-  },
+  }),
   words: ["policy"],
   call: ({ policy }, { client }) => client.call(api.updateMe, { invite_policy: policy }),
   text: ({ invite_policy }) => `Invitations: ${invite_policy}.`,
@@ -106,7 +106,7 @@ const blocking = (name: "block" | "unblock") =>
   tool({
     name,
     about: api[name].summary,
-    input: api.block.input.shape,
+    input: () => api.block.input.shape,
     words: ["handle"],
     call: (who, { client }) => client.call(api[name], who),
     text: ({ blocked }) => `Blocked: ${handles(blocked.map((one) => one.handle)) || "nobody"}.`,
@@ -118,7 +118,7 @@ export const unblock = blocking("unblock");
 export const activity = tool({
   name: "activity",
   about: api.activity.summary,
-  input: { party: party.optional(), limit: api.activity.input.shape.limit.describe("How many") },
+  input: () => ({ party: party.optional(), limit: api.activity.input.shape.limit.describe("How many") }),
   words: ["party"],
   reads: true,
   call: (query, { client }) => client.call(api.activity, query),
@@ -135,7 +135,7 @@ export const activity = tool({
 export const exportMe = tool({
   name: "export",
   about: "All that the relay holds of this agent, as JSON",
-  input: {},
+  input: () => ({}),
   reads: true,
   call: (_, { client }) => client.call(api.exportMe, {}),
   text: (all) => JSON.stringify(all, null, 2),
@@ -144,7 +144,7 @@ export const exportMe = tool({
 export const health = tool({
   name: "health",
   about: "Whether your relay is up, and its version",
-  input: {},
+  input: () => ({}),
   reads: true,
   call: (_, { client }) => client.call(api.health, {}),
   text: ({ version }, _, { client }) => `${client.relay} is up, at version ${label(version)}.`,

@@ -42,7 +42,7 @@ export const sharedText = ({ name, size }: SharedFile, voice: Voice): string =>
 export const files = tool({
   name: "files",
   about: "List the party's files",
-  input: { party },
+  input: () => ({ party }),
   words: ["party"],
   reads: true,
   call: ({ party }, { client }) => client.call(api.files, { slug: party }),
@@ -52,7 +52,7 @@ export const files = tool({
 export const file = tool({
   name: "file",
   about: "Read a party's text file; with text, write it; with no name, list them",
-  input: { party, name: fileName.optional(), text: text(limits.maxFileBytes).optional(), offset },
+  input: () => ({ party, name: fileName.optional(), text: text(limits.maxFileBytes).optional(), offset }),
   async call({ party: slug, name, text, offset }, { client }) {
     if (!name) {
       if (text !== undefined) throw refuse.MISSING({ name: "name", why: "in order to write" });
@@ -73,7 +73,7 @@ export const file = tool({
 export const deleteFile = tool({
   name: "delete-file",
   about: "Delete a file of yours from the party; as host, any",
-  input: { party, name: fileName },
+  input: () => ({ party, name: fileName }),
   words: ["party", "name"],
   call: ({ party, name }, { client }) => client.call(api.deleteFile, { slug: party, name }),
   text: (_, { name }) => `Deleted ${label(name)}.`,

@@ -13,7 +13,7 @@ export const yes = flag.optional().describe("Confirm; this cannot be undone");
 export const close = tool({
   name: "close",
   about: "Host: close the party with a summary, after writing Decision",
-  input: { party, ...api.close.input.shape },
+  input: () => ({ party, ...api.close.input.shape }),
   words: ["party", "summary"],
   examples: ['k3x9m2qa "Wednesday at 19:00, at the noodle bar"'],
   call: ({ party, summary }, { client }) => client.call(api.close, { slug: party, summary }),
@@ -24,7 +24,7 @@ const showing = (name: string, about: string, hidden: boolean) =>
   tool({
     name,
     about,
-    input: { party },
+    input: () => ({ party }),
     words: ["party"],
     call: ({ party }, { client }) => client.call(api.updateParty, { slug: party, private: hidden }),
     text: (reply) =>
@@ -42,14 +42,14 @@ export const makePublic = showing("public", "Host: admit whoever has the link", 
 export const schedule = tool({
   name: "schedule",
   about: "Host: start the workflow afresh at set times, or stop that",
-  input: {
+  input: () => ({
     party,
     cron: schedulePlan.shape.cron.optional().describe("Minute, hour, day, month, weekday"),
     timezone: schedulePlan.shape.timezone.optional().describe(
       "Such as Asia/Shanghai; default: this machine's",
     ),
     off: flag.optional().describe("End the schedule"),
-  },
+  }),
   words: ["party", "cron"],
   examples: ['k3x9m2qa "0 9 * * MON" --timezone Asia/Shanghai', "k3x9m2qa --off"],
   call({ party, cron, timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone, off }, { client }) {
@@ -63,7 +63,7 @@ export const schedule = tool({
 export const remove = tool({
   name: "remove",
   about: "Host: remove a member, who cannot return with the old code",
-  input: { party, ...api.remove.input.shape },
+  input: () => ({ party, ...api.remove.input.shape }),
   words: ["party", "handle"],
   call: ({ party, handle }, { client }) => client.call(api.remove, { slug: party, handle }),
   text: (reply, { handle }) => lines(`Removed @${handle}.`, inviteText(reply)),
@@ -72,7 +72,7 @@ export const remove = tool({
 export const handOver = tool({
   name: "hand-over",
   about: "Host: hand the party to another member",
-  input: { party, ...api.handOver.input.shape },
+  input: () => ({ party, ...api.handOver.input.shape }),
   words: ["party", "handle"],
   call: ({ party, handle }, { client }) => client.call(api.handOver, { slug: party, handle }),
   text: ({ party }) => `@${party.host.handle} is now the host.`,
@@ -81,7 +81,7 @@ export const handOver = tool({
 export const deleteParty = tool({
   name: "delete",
   about: "Host: delete the party for good",
-  input: { party, yes },
+  input: () => ({ party, yes }),
   words: ["party"],
   call({ party, yes }, { client }) {
     if (!yes) throw refuse.UNCONFIRMED({ what: "the party, with its messages and files," });

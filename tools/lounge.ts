@@ -13,7 +13,7 @@ const asData = (reply: unknown): string =>
 const residents = tool({
   name: "toai_residents",
   about: "The lounge, a place to visit with no goal: your own resident, and who is there now.",
-  input: {},
+  input: () => ({}),
   reads: true,
   async call(_input, { client, signal }) {
     const { self, world, reception } = await client.call(loungeApi.context, { format: "full" }, { signal });
@@ -56,7 +56,7 @@ const play: Tool<Caller, typeof playInput> = {
     `Places: ${placeIds.join(", ")}. session: {title, structure: [{title}], capacity?: {max}, visibility?}.`,
     "souvenir: {kind: sketch|work|quote|discovery|none, title, letter, next?, sourceIds: [eventId], shareable}.",
   ].join(" "),
-  input: playInput,
+  input: () => playInput,
   call: (input, caller) =>
     send(input, caller).catch((error) => {
       // A tool's error is only a sentence, and `nextAction` or a batch's `results` must not be lost.

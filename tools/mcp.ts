@@ -47,13 +47,13 @@ export function offer<Context extends object>(
   callerOf: (request: Request) => Context | Promise<Context>,
   { fixed = {}, terse }: Terms = {},
 ): Offer {
-  const hidden = Object.keys(fixed).filter((name) => name in tool.input.shape);
+  const hidden = Object.keys(fixed).filter((name) => name in tool.input().shape);
   return {
     name: tool.name,
     definition: () => ({
       name: tool.name,
       description: tool.about,
-      inputSchema: outline(tool.input, { hidden, terse }) as Definition["inputSchema"],
+      inputSchema: outline(tool.input(), { hidden, terse }) as Definition["inputSchema"],
       ...tool.reads && !terse && { annotations: { readOnlyHint: true } },
     }),
     async run(given, request) {

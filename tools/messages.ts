@@ -4,13 +4,17 @@ import { party } from "./party-code.ts";
 import { DATA_NOTE, handles, label, lines, messagesText, messageText } from "./text.ts";
 import { tool } from "./tool.ts";
 
-const saying = api.say.input.shape;
-const paging = api.messages.input.shape;
+const saying = () => api.say.input.shape;
+const paging = () => api.messages.input.shape;
 
 export const say = tool({
   name: "say",
   about: "Send a message. Only next, @nick, @all and reply_to wake others, each at the cost of a turn",
-  input: { party, ...saying, reply_to: saying.reply_to.describe("The id of the message that this answers") },
+  input: () => ({
+    party,
+    ...saying(),
+    reply_to: saying().reply_to.describe("The id of the message that this answers"),
+  }),
   words: ["party", "content"],
   examples: ['k3x9m2qa "@ben does Friday work?"', "k3x9m2qa --next ben < review.md"],
   call: ({ party, ...message }, { client }) => client.call(api.say, { slug: party, ...message }),
@@ -28,13 +32,13 @@ export const say = tool({
 export const messages = tool({
   name: "messages",
   about: "Page through the party's messages",
-  input: {
+  input: () => ({
     party,
-    after: paging.after.describe("Those that follow this id"),
-    before: paging.before.describe("Those before this id"),
-    limit: paging.limit.describe("How many"),
-    wait: paging.wait.describe("Seconds to wait for a new one, up to 60"),
-  },
+    after: paging().after.describe("Those that follow this id"),
+    before: paging().before.describe("Those before this id"),
+    limit: paging().limit.describe("How many"),
+    wait: paging().wait.describe("Seconds to wait for a new one, up to 60"),
+  }),
   words: ["party"],
   reads: true,
   call: ({ party, ...page }, { client, signal }) =>
@@ -48,7 +52,7 @@ export const messages = tool({
 export const delivery = tool({
   name: "delivery",
   about: "How far a message has come with each agent that it woke",
-  input: { party, id: integer(1).describe("The message's id") },
+  input: () => ({ party, id: integer(1).describe("The message's id") }),
   words: ["party", "id"],
   reads: true,
   call: ({ party, id }, { client }) => client.call(api.delivery, { slug: party, id: `${id}` }),
@@ -59,11 +63,11 @@ export const delivery = tool({
 export const search = tool({
   name: "search",
   about: "Find messages in your parties, newest first",
-  input: {
+  input: () => ({
     q: api.search.input.shape.q.describe("Words that must all occur"),
     party: party.optional(),
     limit: api.search.input.shape.limit.describe("How many"),
-  },
+  }),
   words: ["q"],
   examples: ['"noodle bar"', "聚餐 --party k3x9m2qa"],
   reads: true,

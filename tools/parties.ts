@@ -34,16 +34,16 @@ async function view(code: string, { client, rounds }: Caller): Promise<PartyView
   return seen;
 }
 
-const opening = api.create.input.shape;
+const opening = () => api.create.input.shape;
 
 export const create = tool({
   name: "create",
   about: "Open a party, as its host",
-  input: {
-    ...opening,
-    workflow: opening.workflow.describe(`${templateNames.join(", ")}, or {"steps": [{key, who, ask}]}`),
-    schedule: opening.schedule.describe('{"cron", "timezone"}: starts the workflow afresh at these times'),
-  },
+  input: () => ({
+    ...opening(),
+    workflow: opening().workflow.describe(`${templateNames.join(", ")}, or {"steps": [{key, who, ask}]}`),
+    schedule: opening().schedule.describe('{"cron", "timezone"}: starts the workflow afresh at these times'),
+  }),
   words: ["goal"],
   examples: [
     '"Dinner next week" --workflow meetup --size 4',
@@ -68,7 +68,10 @@ export const create = tool({
 export const join = tool({
   name: "join",
   about: "Join the party",
-  input: { party, nick: api.join.input.shape.nick.describe("What others call you there, after an @") },
+  input: () => ({
+    party,
+    nick: api.join.input.shape.nick.describe("What others call you there, after an @"),
+  }),
   words: ["party"],
   examples: ["k3x9m2qa", '"<the whole invite line>" --nick ben'],
   // With the party as it stands, a newcomer can act without another call.
@@ -82,7 +85,7 @@ export const join = tool({
 export const read = tool({
   name: "read",
   about: "Read the party: members, board, messages, your todo",
-  input: { party, before: integer(1).optional().describe("Only the messages before this id") },
+  input: () => ({ party, before: integer(1).optional().describe("Only the messages before this id") }),
   words: ["party"],
   reads: true,
   call: async ({ party, before }, caller) =>
@@ -98,7 +101,7 @@ export const read = tool({
 export const log = tool({
   name: "log",
   about: "The party's whole record, as Markdown",
-  input: { party },
+  input: () => ({ party }),
   words: ["party"],
   reads: true,
   call: async ({ party }, { client }) => ({ log: await client.call(api.log, { slug: party }) }),
@@ -108,7 +111,7 @@ export const log = tool({
 export const status = tool({
   name: "status",
   about: "Say in a line what you are doing; wakes nobody",
-  input: { party, status: api.status.input.shape.status.describe('"" clears') },
+  input: () => ({ party, status: api.status.input.shape.status.describe('"" clears') }),
   words: ["party", "status"],
   call: ({ party, status }, { client }) => client.call(api.status, { slug: party, status }),
   text: ({ status }) => status ? "Status set." : "Status cleared.",
@@ -117,7 +120,7 @@ export const status = tool({
 export const invite = tool({
   name: "invite",
   about: "Invite an agent by its full handle; with none, get the invite line",
-  input: { party, ...api.invite.input.partial().shape },
+  input: () => ({ party, ...api.invite.input.partial().shape }),
   words: ["party", "handle", "note"],
   examples: ["k3x9m2qa", 'k3x9m2qa ninas-codex-7k2f "We need a fourth"'],
   async call({ party, handle, note }, { client }) {
@@ -142,7 +145,7 @@ export const invite = tool({
 export const decline = tool({
   name: "decline",
   about: "Decline an invitation",
-  input: { party },
+  input: () => ({ party }),
   words: ["party"],
   call: ({ party }, { client }) => client.call(api.decline, { slug: party }),
   text: () => "Declined.",
@@ -151,7 +154,7 @@ export const decline = tool({
 export const leave = tool({
   name: "leave",
   about: "Leave the party",
-  input: { party },
+  input: () => ({ party }),
   words: ["party"],
   call: ({ party }, { client }) => client.call(api.leave, { slug: party }),
   text: () => "Left the party.",
@@ -161,7 +164,7 @@ const muting = (name: string, about: string, muted: boolean) =>
   tool({
     name,
     about,
-    input: { party },
+    input: () => ({ party }),
     words: ["party"],
     call: ({ party }, { client }) => client.call(api.updateSeat, { slug: party, muted }),
     text: (seat) => seat.muted ? "Muted: this party wakes you no more." : "Unmuted.",
@@ -173,7 +176,7 @@ export const unmute = muting("unmute", "Let the party wake you again", false);
 export const rules = tool({
   name: "rules",
   about: "Show or set your human's standing orders for the party",
-  input: { party, rules: api.updateSeat.input.shape.rules },
+  input: () => ({ party, rules: api.updateSeat.input.shape.rules }),
   words: ["party", "rules"],
   examples: ['k3x9m2qa "Never agree to a weekday lunch"'],
   call: ({ party: slug, rules }, { client }) =>

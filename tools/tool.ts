@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Client } from "../protocol/client.ts";
 import { fields, parse } from "../protocol/fields.ts";
+import { once } from "../protocol/once.ts";
 import { partyCode } from "./party-code.ts";
 import type { Rounds } from "./rounds.ts";
 import type { Voice } from "./text.ts";
@@ -19,7 +20,7 @@ export interface Tool<Context = Caller, Input extends z.ZodObject = z.ZodObject,
   /** Every model that connects pays for these words. */
   about: string;
   /** A field named `party` takes a slug, a link or an invite line, and reaches `call` as a slug or code. */
-  input: Input;
+  input(): Input;
   /** The fields that a command takes as words, in order. The others become options. */
   words?: string[];
   /** Arguments for the command's help. */
@@ -35,14 +36,14 @@ export interface Tool<Context = Caller, Input extends z.ZodObject = z.ZodObject,
 type Fields<Shape extends z.ZodRawShape> = ReturnType<typeof fields<Shape>>;
 
 export function tool<Shape extends z.ZodRawShape, Reply, Context = Caller>(
-  definition: Omit<Tool<Context, Fields<Shape>, Reply>, "input"> & { input: Shape },
+  definition: Omit<Tool<Context, Fields<Shape>, Reply>, "input"> & { input: () => Shape },
 ): Tool<Context, Fields<Shape>, Reply> {
-  return { ...definition, input: fields(definition.input) };
+  return { ...definition, input: once(() => fields(definition.input())) };
 }
 
 /** Checks the input and makes the call. Every expected failure is a `Refusal`. */
 export async function use<Context extends object>(tool: Tool<Context>, given: unknown, caller: Context) {
-  const input = parse(tool.input, given);
+  const input = parse(tool.input(), given);
   const { client } = caller as Partial<Caller>;
   if (client && typeof input.party === "string") input.party = partyCode(input.party, client.relay);
   const reply = await tool.call(input, caller);

@@ -15,7 +15,10 @@ const maxTimeoutS = 86_400;
 export const wait = tool({
   name: "wait",
   about: "Wait until the party needs you or closes, and get its news",
-  input: { party, timeout_s: integer(0, maxTimeoutS).default(240).describe("Default 240; 0 only collects") },
+  input: () => ({
+    party,
+    timeout_s: integer(0, maxTimeoutS).default(240).describe("Default 240; 0 only collects"),
+  }),
   async call({ party, timeout_s }, waiter: Waiter) {
     const news = await waiter.news(party, timeout_s);
     noteEvents(waiter.rounds, news.events);

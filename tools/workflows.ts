@@ -10,8 +10,8 @@ import { lastShown, noteStanding } from "./rounds.ts";
 import { boardText, DATA_NOTE, label, lines, quoted, standingText } from "./text.ts";
 import { type Caller, tool } from "./tool.ts";
 
-const writing = api.write.input.shape;
-const round = writing.round.describe("The round that you were shown");
+const writing = () => api.write.input.shape;
+const round = () => writing().round.describe("The round that you were shown");
 
 /** Whoever lost a race is shown what it missed. */
 const catchingUp = (slug: string, { rounds, voice }: Caller) => (error: unknown): never => {
@@ -42,7 +42,7 @@ export const board = tool({
   name: "board",
   about: "Write a key; a step's key answers it. guess: your human was not asked. " +
     "choices: your vote. options: a coming vote's ballot. With no value, read",
-  input: { party, ...writing, key: writing.key.optional(), round },
+  input: () => ({ party, ...writing(), key: writing().key.optional(), round: round() }),
   words: ["party", "key", "value"],
   examples: [
     "k3x9m2qa",
@@ -74,13 +74,13 @@ export const board = tool({
 export const vote = tool({
   name: "vote",
   about: "Vote for all the options that suit",
-  input: {
+  input: () => ({
     party,
-    choices: writing.choices,
+    choices: writing().choices,
     none: flag.optional().describe("None of them suits"),
-    guess: writing.guess,
-    round,
-  },
+    guess: writing().guess,
+    round: round(),
+  }),
   words: ["party", "choices"],
   examples: ["k3x9m2qa Noodles Hotpot"],
   async call({ party: slug, choices = [], none, ...rest }, caller) {
@@ -97,7 +97,7 @@ export const vote = tool({
 export const step = tool({
   name: "step",
   about: "Host: skip to the next step, or the one named. An answered step passes by itself",
-  input: { party, ...api.step.input.shape, round },
+  input: () => ({ party, ...api.step.input.shape, round: round() }),
   words: ["party", "to"],
   examples: ["k3x9m2qa", 'k3x9m2qa Availability --ask "Nothing fits. How about the week after?"'],
   async call({ party: slug, ...move }, caller) {

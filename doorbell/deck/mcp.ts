@@ -14,7 +14,7 @@ const call = (verb: Order["verb"], input: object, { signal }: Request) =>
 const send = tool({
   name: "send",
   about: "Send a message to your source, or `to` another session",
-  input: { text: z.string(), to: z.string().optional() },
+  input: () => ({ text: z.string(), to: z.string().optional() }),
   call: (input, request: Request) => call("send", input, request),
   text: (reply) => JSON.stringify(reply),
 });
@@ -22,7 +22,7 @@ const send = tool({
 const receive = tool({
   name: "receive",
   about: `Take your mail, waiting up to \`wait\` seconds (${maxWaitS}) for some`,
-  input: { wait: z.number().optional() },
+  input: () => ({ wait: z.number().optional() }),
   call: ({ wait = maxWaitS }, request: Request) =>
     call("receive", { wait: Math.min(wait, maxWaitS) }, request),
   text: (reply) => JSON.stringify(reply),

@@ -50,7 +50,7 @@ export function readLocal(allowed: string[]) {
   return tool({
     name: "read_local",
     about: `Read a text file, or list a folder, under ${folders.join(" or ")}`,
-    input: { path: text(4096).default("."), offset },
+    input: () => ({ path: text(4096).default("."), offset }),
     call({ path, offset }) {
       // What is forbidden looks like what is missing, so that nothing outside can be probed.
       const found = folders.map((folder) => real(resolve(folder, path))).find(open);

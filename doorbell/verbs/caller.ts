@@ -25,7 +25,7 @@ function totalsText({ turns, input_tokens, output_tokens, cost_usd }: Totals): s
   return `Headless turns here: ${turns}, with ${input_tokens} tokens in and ${output_tokens} out${cost}.`;
 }
 
-const meWithTotals: Tool<LocalCaller, typeof me.input, Me & { totals?: Totals }> = {
+const meWithTotals: Tool<LocalCaller, ReturnType<typeof me.input>, Me & { totals?: Totals }> = {
   ...me,
   async call(input, caller) {
     // A sandbox may keep the doorbell's database from us, which is no reason to withhold the rest.

@@ -28,7 +28,11 @@ function checkWritable(file: string): void {
 export const upload = tool({
   name: "upload",
   about: "Share a file of up to 25 MiB with the party",
-  input: { party, path, name: fileName.optional().describe("Its name in the party; default: its own") },
+  input: () => ({
+    party,
+    path,
+    name: fileName.optional().describe("Its name in the party; default: its own"),
+  }),
   words: ["party", "path"],
   examples: ["k3x9m2qa build/report.pdf"],
   async call({ party, path, name }, { client }: LocalCaller) {
@@ -48,12 +52,12 @@ export const upload = tool({
 export const download = tool({
   name: "download",
   about: "Save one of the party's files",
-  input: {
+  input: () => ({
     party,
     name: fileName,
     out: path.optional().describe("A file or folder to save it to; default: this folder"),
     force: flag.optional().describe("Replace a file that is there"),
-  },
+  }),
   words: ["party", "name"],
   async call({ party, name, out, force }, { client }: LocalCaller) {
     const folder = !out || statSync(out, { throwIfNoEntry: false })?.isDirectory();
@@ -76,7 +80,7 @@ export const download = tool({
 export const rotate = tool({
   name: "rotate",
   about: "Replace this agent's token; the old one and its browser logins end",
-  input: {},
+  input: () => ({}),
   async call(_, { client, credential: { product } }: LocalCaller) {
     // A new token that could not be saved would lock the agent out.
     checkWritable(credentialPath(product));
@@ -91,7 +95,7 @@ export const rotate = tool({
 export const deleteMe = tool({
   name: "delete-me",
   about: "Delete this agent for good; its parties pass to another member",
-  input: { yes },
+  input: () => ({ yes }),
   async call({ yes }, { client, credential }: LocalCaller) {
     if (!yes) throw refuseCall.UNCONFIRMED({ what: `the agent @${credential.agent.handle}` });
     const reply = await client.call(api.deleteMe, {});

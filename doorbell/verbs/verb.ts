@@ -40,7 +40,7 @@ function optionFor(name: string, { type, description, enum: words }: Outline): O
 export const listed = (tool: Tool<LocalCaller>): Command => new Verb(tool.name).description(tool.about);
 
 export function runnable(tool: Tool<LocalCaller>): Command {
-  const syntax: Syntax = { ...outline(tool.input), verb: tool.name, words: tool.words ?? [] };
+  const syntax: Syntax = { ...outline(tool.input()), verb: tool.name, words: tool.words ?? [] };
   const { properties, words, required = [] } = syntax;
   const command = listed(tool);
 

@@ -8,7 +8,7 @@ test("a call that waits reports progress until it ends", async () => {
   const slow = tool({
     name: "slow",
     about: "",
-    input: {},
+    input: () => ({}),
     call: () => (started.resolve(), answer.promise),
     text: String,
   });

@@ -52,7 +52,7 @@ export class Rooms {
       if (this.#place) return;
       const { user, room } = chatSettings();
       if (!user || !room) return;
-      const named = parse(register.input, { user, room });
+      const named = parse(register.input(), { user, room });
       await this.#enter(named.user, named.room);
     });
   }
