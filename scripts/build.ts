@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { releaseName, targets, thisTarget } from "../protocol/targets.ts";
 import { inlineTrie } from "./inline-trie.ts";
+import { withoutAjv } from "./without-ajv.ts";
 
 const root = join(import.meta.dir, "..");
 
@@ -10,7 +11,7 @@ async function compile(outfile: string, other?: Bun.CompileBuildOptions): Promis
   await Bun.build({
     entrypoints: [join(root, "server.ts"), join(root, "relay/lounge/painter-worker.ts")],
     root,
-    plugins: [inlineTrie],
+    plugins: [inlineTrie, withoutAjv],
     format: "esm",
     splitting: true,
     minify: true,

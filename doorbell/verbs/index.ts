@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import * as z from "zod";
 import { verbs } from "../../tools/table.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { addMcp } from "../mcp/command.ts";
@@ -14,6 +15,8 @@ const groups: Record<string, Tool<LocalCaller>[]> = {
 
 /** Adds a command for each tool. Only those named in `argv` have their syntax worked out. */
 export function addVerbs(program: Command, argv = process.argv): void {
+  // A schema checks too few inputs here to repay compiling a parser for it.
+  z.config({ jitless: true });
   for (const [heading, tools] of Object.entries(groups)) {
     for (const tool of tools) {
       const command = argv.includes(tool.name) ? runnable(withLocalParts(tool)) : listed(tool);

@@ -16,7 +16,8 @@ const tools = [
 ];
 
 test("every tool's outline agrees with zod's own JSON Schema, and with what the tool requires", () => {
-  for (const { name, input } of tools) {
+  for (const tool of tools) {
+    const [name, input] = [tool.name, tool.input()];
     const { required = [], ...ours } = outline(input);
     // Zod counts a field as optional when it is cleaned up first, and spells an open object its own way.
     const apart = ["required", "additionalProperties"];
