@@ -1,6 +1,6 @@
 import type { Server } from "bun";
 import { type Context, Hono } from "hono";
-import { type Call, type Endpoint, type Received, type Reply, splitCall } from "../../protocol/endpoint.ts";
+import type { Endpoint, Received, Reply } from "../../protocol/endpoint.ts";
 import { refuse } from "../../protocol/errors.ts";
 import { isRefusal } from "../../protocol/refusal.ts";
 import { authenticate, type Caller } from "../agents/agents.ts";
@@ -24,7 +24,6 @@ export class Routes {
   /** Work that a concept needs done by the clock, by cron pattern with seconds. */
   readonly sweeps: [pattern: string, sweep: () => unknown][] = [];
   readonly throttle: Throttle;
-  readonly #rules = new Map<Endpoint, (agent: never, input: never) => Promise<unknown>>();
   readonly #address: ReturnType<typeof addressReader>;
 
   constructor(readonly store: Store, readonly settings: Settings) {
@@ -37,7 +36,6 @@ export class Routes {
     endpoint: E,
     rule: (tx: Transaction, agent: Caller, input: Received<E>) => Promise<Reply<E>>,
   ): void {
-    this.#rules.set(endpoint, (agent, input) => this.store.write((tx) => rule(tx, agent, input)));
     this.#on(endpoint, async (c) => {
       const token = bearerToken(c);
       const browser = token ? undefined : await browserCalling(c, this.store.world, endpoint);
@@ -60,16 +58,7 @@ export class Routes {
     endpoint: E,
     rule: (db: Reader, agent: Viewer<E>, input: Received<E>) => Promise<Reply<E>>,
   ): void {
-    const read = (agent: Viewer<E>, input: Received<E>) => this.store.read((db) => rule(db, agent, input));
-    this.#rules.set(endpoint, read);
-    this.custom(endpoint, (_, agent, input) => read(agent, input));
-  }
-
-  /** Runs a command or a query for an agent who is known some other way, as a page knows its owner's. */
-  async call<E extends Endpoint>(endpoint: E, agent: Viewer<E>, call: Call<E>): Promise<Reply<E>> {
-    if (agent) this.throttle.charge(endpoint.method === "GET" ? "read" : "write", agent.handle);
-    const input = received(endpoint, ...splitCall(endpoint, call));
-    return await this.#rules.get(endpoint)!(agent as never, input as never) as Reply<E>;
+    this.custom(endpoint, (_, agent, input) => this.store.read((db) => rule(db, agent, input)));
   }
 
   /** For a call that waits or streams, and so needs more than one read or command. */

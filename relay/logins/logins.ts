@@ -87,11 +87,11 @@ export async function logOut(tx: Transaction, browser: string, { handle }: Perso
   await tx.run("delete from logins where browser = ? and agent = ?", hash(browser), handle);
 }
 
-/** Just after the agent's generation has risen, carries the logins that were good until then over to it. */
-export async function keepLogins(tx: Transaction, { handle }: Pick<Person, "handle">): Promise<void> {
+/** Just after the agent's generation has risen, carries this browser's login over, if it was good until then. */
+export async function keepLogin(tx: Transaction, browser: string, { handle }: Person): Promise<void> {
   const { generation } = (await findAgent(tx, handle))!;
-  const sql = "update logins set generation = ? where agent = ? and generation = ?";
-  await tx.run(sql, generation, handle, generation - 1);
+  const sql = "update logins set generation = ? where browser = ? and agent = ? and generation = ?";
+  await tx.run(sql, generation, hash(browser), handle, generation - 1);
 }
 
 export async function forgetLapsedLogins(tx: Transaction): Promise<void> {

@@ -2,10 +2,9 @@
 import { refuse } from "../../protocol/lounge/errors.ts";
 import type { Owned } from "../../views/lounge/residents.tsx";
 import { type Agent, issueToken } from "../agents/agents.ts";
-import { agentsOf } from "../logins/logins.ts";
+import { agentsOf, keepLogin } from "../logins/logins.ts";
 import { refuseBrowser } from "../logins/refusals.ts";
 import type { Reader, Transaction } from "../store/store.ts";
-import { hash } from "../world.ts";
 import { returnUrl } from "./arrival.ts";
 import { findResident, placeOf, type Resident, save, who } from "./residents.ts";
 import { finish } from "./runs.ts";
@@ -52,10 +51,7 @@ export async function issueKey(tx: Transaction, browser: string | undefined, res
   // Of two browsers that ask at once, the second has been logged out by then.
   const raise = "update agents set generation = generation + 1 where handle = ? and generation = ?";
   if (!await tx.run(raise, agent.handle, agent.generation)) throw refuseBrowser.NOT_LOGGED_IN();
-  await tx.run(
-    "update logins set generation = generation + 1 where browser = ? and agent = ?",
-    ...[hash(browser!), agent.handle],
-  );
+  await keepLogin(tx, browser!, agent);
   const { token } = await issueToken(tx, agent);
   return { resident: who(agent.id, agent.name), token, returnUrl: returnUrl(tx, agent.id, token) };
 }

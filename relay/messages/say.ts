@@ -45,9 +45,7 @@ export async function say(
 
   const id = ++party.last_message;
   if (id >= limits.maxPartyMessages) throw refuse.NO_MORE_MESSAGES();
-  const hearers = party.members.filter(({ handle }) =>
-    human || handle !== sender.handle || calls.has(handle)
-  );
+  const hearers = party.members.filter(({ handle }) => human || handle !== sender.handle);
   const notices = hearers.map(({ handle: to }): Notice => {
     const call = calls.get(to);
     const notice: Notice = { to, type: call ?? "fyi", wake: call !== undefined, message: id };

@@ -3,12 +3,18 @@ import type { World } from "../world.ts";
 import { Bell } from "./bell.ts";
 import { explained, SqliteFile } from "./sqlite-file.ts";
 import { WalSync } from "./sqlite-sync.ts";
-import type { Command, Param, Reader, Store, Transaction, Urgency } from "./store.ts";
+import {
+  type Command,
+  maxQueued,
+  type Param,
+  type Reader,
+  type Store,
+  type Transaction,
+  type Urgency,
+} from "./store.ts";
 
 /** Enough to share a sync widely, and few enough that one batch is built while another syncs. */
 const maxBatch = 48;
-/** More than this in line means overload, and a prompt 503 is kinder than a late answer. */
-const maxQueued = 10_000;
 /** How long a patient command waits for another whose sync it can share. */
 const patienceMs = 20;
 

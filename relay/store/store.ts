@@ -26,6 +26,9 @@ export interface Transaction extends Reader {
 /** Awaits nothing but its transaction and has no effect outside it, since it may be run again. */
 export type Command<Result> = (tx: Transaction) => Promise<Result>;
 
+/** More than this many commands in line means overload, and a prompt 503 is kinder than a late answer. */
+export const maxQueued = 10_000;
+
 /** A patient command may wait a moment, so as to share the sync of the next one instead of delaying it. */
 export type Urgency = "patient";
 

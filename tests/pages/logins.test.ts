@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { DAY_MS, MINUTE_MS } from "../../protocol/limits.ts";
 import { findAgent } from "../../relay/agents/agents.ts";
-import { keepLogins, loginLink } from "../../relay/logins/logins.ts";
+import { keepLogin, loginLink } from "../../relay/logins/logins.ts";
 import { refused, testRelay } from "../support/relay.ts";
 import { pathOf, visitor } from "./visitor.ts";
 
@@ -73,7 +73,10 @@ test("only logins that were still good are carried over to a new generation", as
   const ended = await visitor(relay).logIn(ann);
   await relay.store.write(raise);
   const kept = await visitor(relay).logIn(ann);
-  await relay.store.write((tx) => raise(tx).then(() => keepLogins(tx, ann)));
+  await relay.store.write(async (tx) => {
+    await raise(tx);
+    for (const { jar } of [ended, kept]) await keepLogin(tx, [...jar.values()][0], ann);
+  });
   expect([await isIn(ended), await isIn(kept)]).toEqual([false, true]);
 });
 

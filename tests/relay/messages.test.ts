@@ -1,12 +1,13 @@
 import { expect, test } from "bun:test";
 import { api } from "../../protocol/api.ts";
 import { findAgent } from "../../relay/agents/agents.ts";
+import { say } from "../../relay/messages/say.ts";
 import { eventually } from "../support/executable.ts";
 import { refused, testRelay } from "../support/relay.ts";
 
 async function sayAsHuman(relay, agent, input) {
   const owner = { ...await relay.store.read((db) => findAgent(db, agent.handle)), via: "browser" };
-  return relay.routes.call(api.say, owner, input);
+  return relay.store.write((tx) => say(tx, owner, input));
 }
 
 test("a message wakes whom it addresses, once each, and the others get a fyi", async () => {

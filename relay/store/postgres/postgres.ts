@@ -3,7 +3,7 @@ import { refuse } from "../../../protocol/errors.ts";
 import { SECOND_MS } from "../../../protocol/limits.ts";
 import type { World } from "../../world.ts";
 import { Bell } from "../bell.ts";
-import type { Command, Reader, Store, Transaction } from "../store.ts";
+import { type Command, maxQueued, type Reader, type Store, type Transaction } from "../store.ts";
 import { Address } from "./address.ts";
 import { type Ending, hangMs, type Job, Line } from "./line.ts";
 import { Peers } from "./peers.ts";
@@ -12,8 +12,6 @@ import { execute } from "./statements.ts";
 import { PostgresReader, PostgresTransaction } from "./transaction.ts";
 import { explained, gaveWay, troubleOf, wasBystander, wasOvertaken } from "./troubles.ts";
 
-/** More than this in line means overload, and a prompt 503 is kinder than a late answer. */
-const maxQueued = 10_000;
 /** A key that is still a duplicate after this many fresh looks is the rule's fault, and no race. */
 const maxOvertaken = 20;
 
